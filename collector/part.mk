@@ -1,8 +1,8 @@
 BUILD += build/portgauge
 LINT += lint-collector lint-bpf
 TEST += test-collector
-BENCH += bench-pools
-FUZZ += fuzz-kernel-input
+BENCH += bench-pools bench-connects
+FUZZ += fuzz-collector
 FORMAT += format-collector
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null | sed 's/^v//' | grep . || echo dev)
@@ -28,11 +28,16 @@ test-kernels: | toolchain-go packages-kernels ## Run the collector's tests on De
 	collector/scripts/test-kernels.sh .tools/kernels
 
 bench-pools: build/portgauge | packages-bench
-	$(GO) run ./internal/costbench $(CURDIR)/build/portgauge
+	$(GO) run ./cmd/costbench $(CURDIR)/build/portgauge
 
-fuzz-kernel-input: | toolchain-go
-	for target in sockets:Netlink sockets:ProcTable kernel:StatisticsAndSettings owners:Limits workload:Cgroups; do \
-	  $(GO) test ./internal/$${target%:*} -run '^$$' -fuzz Fuzz$${target#*:} -fuzztime $(FUZZ_SECONDS)s; \
+bench-connects: | toolchain-go packages-bench
+	$(GO) test -c -o ../build/connects.test ./internal/connects
+	scripts/private-network.sh build/connects.test -test.run '^$$' -test.bench Overhead -test.benchtime 1x | sed -E '/^(goos|goarch|pkg|cpu|Benchmark|PASS)/d'
+
+# Go fuzzes one function at a time.
+fuzz-collector: | toolchain-go
+	git -C collector grep -Eo '^func Fuzz\w+' | while IFS=': ' read -r file _ name; do \
+	  $(GO) test ./$${file%/*} -run '^$$' -fuzz "^$$name$$" -fuzzminimizetime 100x -fuzztime $(FUZZ_SECONDS)s; \
 	done
 
 format-collector: | toolchain-go
@@ -44,4 +49,4 @@ bpf: | toolchain-go packages-test ## Compile the BPF programs again, after a cha
 lint-bpf: | toolchain-go packages-test
 	collector/scripts/bpf.sh check
 
-include $(wildcard collector/internal/*/*.mk collector/packaging/*.mk)
+include collector/packaging/packaging.mk

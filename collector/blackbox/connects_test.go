@@ -17,10 +17,10 @@ import (
 	"github.com/cilium/ebpf/link"
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/histogram"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
-	"portgauge/collector/internal/sandbox"
 )
 
 func rootTest(t *testing.T, body func(*nstest.Namespace)) {
@@ -95,7 +95,7 @@ func TestTheHostAndEachPoolHaveTheirConnectsAndLatency(t *testing.T) {
 		watch := check(ns).watching()
 		v4.Hold(600)
 		v6.Hold(7)
-		sandbox.Dial(netip.MustParseAddrPort("127.0.0.1:81"))
+		blocking.Dial(netip.MustParseAddrPort("127.0.0.1:81"))
 		r := watch.finish(1)
 
 		expectConnects(ns, r.Connects, report.Connects{Attempted: 608, Refused: 1, SlowSearches: 100})
@@ -114,7 +114,7 @@ func TestAPoolThatRanOutStaysCriticalAfterItDrains(t *testing.T) {
 		server := ns.Listen("127.0.0.1:80")
 		watch := check(ns).watching()
 		held := server.Hold(100)
-		if _, err := sandbox.Dial(server.Address); !errors.Is(err, unix.EADDRNOTAVAIL) {
+		if _, err := blocking.Dial(server.Address); !errors.Is(err, unix.EADDRNOTAVAIL) {
 			ns.Fatal(err)
 		}
 		nstest.Release(held)
@@ -158,7 +158,7 @@ func TestALostSYNHasItsFindingAndASlowHandshake(t *testing.T) {
 		},
 		"accept-queue": func(ns *nstest.Namespace, server *nstest.Server) func() {
 			ns.Check(unix.Listen(int(server.Listener), 0))
-			_, err := sandbox.Dial(server.Address)
+			_, err := blocking.Dial(server.Address)
 			ns.Check(err)
 			return func() { ns.Check(unix.Listen(int(server.Listener), 10)) }
 		},
@@ -170,7 +170,7 @@ func TestALostSYNHasItsFindingAndASlowHandshake(t *testing.T) {
 				watch := check(ns).watching()
 				var waiting []unix.PollFd
 				for range 10 {
-					socket, err := sandbox.Open(unix.SOCK_STREAM|unix.SOCK_NONBLOCK, server.Address.Addr())
+					socket, err := blocking.Open(unix.SOCK_STREAM|unix.SOCK_NONBLOCK, server.Address.Addr())
 					ns.Check(err)
 					socket.Connect(server.Address)
 					waiting = append(waiting, unix.PollFd{Fd: int32(socket), Events: unix.POLLOUT})
@@ -276,7 +276,7 @@ func TestTheHooksLeaveOtherProgramsAndTheTrafficAlone(t *testing.T) {
 		ns.Exec("nft", "add table inet t; add chain inet t in { type filter hook input priority 0; }; add rule inet t in tcp dport 81 drop")
 		synTimeout := func() uint32 {
 			address := netip.MustParseAddrPort("127.0.0.1:81")
-			socket, err := sandbox.Open(unix.SOCK_STREAM|unix.SOCK_NONBLOCK, address.Addr())
+			socket, err := blocking.Open(unix.SOCK_STREAM|unix.SOCK_NONBLOCK, address.Addr())
 			ns.Check(err)
 			defer socket.Close()
 			socket.Connect(address)

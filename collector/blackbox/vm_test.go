@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
-	"portgauge/collector/internal/sandbox"
 )
 
 func TestOnABareKernelCheckFallsBack(t *testing.T) {
@@ -29,7 +29,7 @@ func TestOnABareKernelCheckFallsBack(t *testing.T) {
 		if !strings.Contains(r.Coverage["exact"].Reason, "BTF") || r.Coverage["latency"].OK || r.Coverage["bound_sockets"].OK {
 			ns.Errorf("got %+v", r.Coverage)
 		}
-		if _, err := sandbox.Open(unix.SOCK_STREAM, netip.IPv6Loopback()); err == nil {
+		if _, err := blocking.Open(unix.SOCK_STREAM, netip.IPv6Loopback()); err == nil {
 			ns.Error("this kernel has IPv6")
 		}
 		if modules, _ := os.ReadFile("/proc/modules"); strings.Contains(string(modules), "diag") {

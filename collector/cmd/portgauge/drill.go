@@ -94,31 +94,20 @@ func (d *drillFlags) run(ctx context.Context) (err error) {
 	// Ctrl-C must reach it only once, from here, so that it lives to send its last report.
 	child.SysProcAttr.Setpgid = true
 	child.Cancel = func() error { return child.Process.Signal(syscall.SIGTERM) }
-	var complaints strings.Builder
-	child.Stderr = &complaints
-	reports, err := child.StdoutPipe()
-	if err != nil {
-		return err
+	if err := sandbox.Follow(child, func(reports *json.Decoder) error { return d.relay(reports, send) }); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("the drill broke off: %w", err)
 	}
-	if err := child.Start(); err != nil {
-		return fmt.Errorf("making a private network namespace, which takes root or user namespaces: %w", err)
-	}
-	relayErr := d.relay(reports, send)
-	if err := child.Wait(); err != nil && ctx.Err() == nil {
-		return fmt.Errorf("the drill broke off (%w): %s", err, strings.TrimSpace(strings.TrimPrefix(complaints.String(), "portgauge:")))
-	}
-	return relayErr
+	return nil
 }
 
-func (d *drillFlags) relay(reports io.ReadCloser, send func(report.Report)) error {
-	defer reports.Close()
+func (d *drillFlags) relay(reports *json.Decoder, send func(report.Report)) error {
 	story := terminal.Story{Colour: terminal.UsesColour(os.Stdout)}
 	if !d.asJSON {
 		fmt.Printf("Staging a %s for %s, in a private namespace. Ctrl-C ends it early.\n\n", d.kind, d.length)
 	}
-	for decoder := json.NewDecoder(reports); decoder.More(); {
+	for reports.More() {
 		var next report.Report
-		if err := decoder.Decode(&next); err != nil {
+		if err := reports.Decode(&next); err != nil {
 			return err
 		}
 		send(next)

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"portgauge/collector/internal/blocking"
 
-	"portgauge/collector/internal/sandbox"
+	"golang.org/x/sys/unix"
 )
 
 const fullnessSteps = 20
@@ -44,7 +44,7 @@ func fill(name string, ports PortRange, progress func(done, total int)) (Fill, e
 		return Fill{}, fmt.Errorf("no strategy is named %q", name)
 	}
 	strategy := all[index]
-	listener, err := sandbox.Listen(destination)
+	listener, err := blocking.Listen(destination)
 	if err != nil {
 		return Fill{}, err
 	}
@@ -99,7 +99,7 @@ func fill(name string, ports PortRange, progress func(done, total int)) (Fill, e
 }
 
 // hangUp closes the server's end of the next connection, which halves the memory. The client's end keeps its port.
-func hangUp(listener sandbox.Socket) error {
+func hangUp(listener blocking.Socket) error {
 	server, err := listener.Accept()
 	if err == nil {
 		server.Close()

@@ -3,17 +3,14 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
-
-	"golang.org/x/sys/unix"
 
 	"portgauge/collector/internal/bench/plot"
+	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/probe"
 	"portgauge/collector/internal/sandbox"
 )
@@ -33,12 +30,8 @@ type Summary struct {
 }
 
 func newSummary(benchmark string) Summary {
-	var name unix.Utsname
-	unix.Uname(&name)
-	return Summary{Version: 1, Benchmark: benchmark, Kernel: unix.ByteSliceToString(name.Release[:])}
+	return Summary{Version: 1, Benchmark: benchmark, Kernel: string(kernel.Running())}
 }
-
-var errInterrupted = errors.New("interrupted")
 
 // A Runner starts the children.
 type Runner struct {
@@ -62,32 +55,22 @@ type message struct {
 
 func (r Runner) run(ctx context.Context, step string, job job, result any) error {
 	encoded, _ := json.Marshal(job)
-	child := sandbox.Command(ctx, append(r.ChildArgs, string(encoded))...)
-	var complaint strings.Builder
-	child.Stderr = &complaint
-	output, err := child.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := child.Start(); ctx.Err() != nil && err != nil {
-		return errInterrupted
-	} else if err != nil {
-		return fmt.Errorf("making a private network namespace, which needs root or user namespaces: %w", err)
-	}
-	r.Progress(step, 0)
-	for decoder := json.NewDecoder(output); ; {
-		next := message{Result: result}
-		if decoder.Decode(&next) != nil {
-			break
+	err := sandbox.Follow(sandbox.Command(ctx, append(r.ChildArgs, string(encoded))...), func(output *json.Decoder) error {
+		r.Progress(step, 0)
+		for output.More() {
+			next := message{Result: result}
+			if err := output.Decode(&next); err != nil {
+				return err
+			}
+			r.Progress(step, next.Percent)
 		}
-		r.Progress(step, next.Percent)
-	}
-	err = child.Wait()
+		return nil
+	})
 	if ctx.Err() != nil {
-		return errInterrupted
+		return errors.New("interrupted")
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %s", step, cmp.Or(strings.TrimPrefix(strings.TrimSpace(complaint.String()), "portgauge: "), err.Error()))
+		return fmt.Errorf("%s: %w", step, err)
 	}
 	return nil
 }
@@ -99,15 +82,13 @@ func Serve(encoded string, output io.Writer) error {
 		return fmt.Errorf("reading the job: %w", err)
 	}
 	box, err := sandbox.Enter()
-	if errors.Is(err, unix.EPERM) {
-		return fmt.Errorf("%w: this host restricts user namespaces, so run it as root", err)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
 	ports := rangeOf(job.Ports)
 	if err := errors.Join(
-		box.Sysctl("net.ipv4.ip_local_port_range", fmt.Sprint(ports.Low, ports.High)),
-		box.Sysctl("net.ipv4.tcp_tw_reuse", "0"), // by default loopback reuses TIME_WAIT, and a real network doesn't
+		box.Sysctl(kernel.PortRange, fmt.Sprint(ports.Low, ports.High)),
+		box.Sysctl(kernel.TWReuse, "0"), // by default loopback reuses TIME_WAIT, and a real network doesn't
 	); err != nil {
 		return err
 	}

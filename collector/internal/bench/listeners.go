@@ -7,9 +7,8 @@ import (
 	"time"
 
 	"portgauge/collector/internal/bench/plot"
-	"portgauge/collector/internal/histogram"
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/human"
-	"portgauge/collector/internal/sandbox"
 )
 
 const mostListeners, handshakesPerCrowd = 16000, 2000
@@ -52,7 +51,7 @@ func judgeCrowds(crowds []Crowd) ListenersResult {
 
 func timeHandshakes(progress func(done, total int)) ([]Crowd, error) {
 	// The first listener is the last in a chain.
-	first, err := sandbox.Listen(destination)
+	first, err := blocking.Listen(destination)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +61,7 @@ func timeHandshakes(progress func(done, total int)) ([]Crowd, error) {
 	for _, wanted := range []int{1, 10, 100, 1000, 4000, 8000, mostListeners} {
 		for ; listeners < wanted; listeners++ {
 			address := netip.AddrFrom4([4]byte{127, 1, byte(listeners >> 8), byte(listeners)})
-			listener, err := sandbox.Listen(netip.AddrPortFrom(address, destination.Port()))
+			listener, err := blocking.Listen(netip.AddrPortFrom(address, destination.Port()))
 			if err != nil {
 				return nil, err
 			}
@@ -82,9 +81,9 @@ func timeHandshakes(progress func(done, total int)) ([]Crowd, error) {
 	return crowds, nil
 }
 
-func timeHandshake(listener sandbox.Socket) (time.Duration, error) {
+func timeHandshake(listener blocking.Socket) (time.Duration, error) {
 	start := time.Now()
-	client, err := sandbox.Dial(destination)
+	client, err := blocking.Dial(destination)
 	took := time.Since(start)
 	if err != nil {
 		return 0, err
@@ -99,7 +98,7 @@ func (r ListenersResult) title() string { return "Many listeners on one port, on
 func (r ListenersResult) Table() string {
 	rows := [][]string{{"listeners", "median handshake", "99th percentile"}}
 	for _, c := range r.Crowds {
-		rows = append(rows, []string{human.Number(c.Listeners), c.Handshake.median(), histogram.Format(c.Handshake.P99)})
+		rows = append(rows, []string{human.Number(c.Listeners), c.Handshake.median(), human.Duration(c.Handshake.P99)})
 	}
 	return page(r.title(), rows, r.Conclusion)
 }

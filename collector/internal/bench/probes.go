@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"portgauge/collector/internal/bench/plot"
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/human"
 	"portgauge/collector/internal/probe"
-	"portgauge/collector/internal/sandbox"
 )
 
 const (
@@ -65,7 +65,7 @@ func (r Runner) Probes(ctx context.Context) (Result, error) {
 }
 
 func timeProbes(method probe.Method, progress func(done, total int)) (ProbeRun, error) {
-	listener, err := sandbox.Listen(destination)
+	listener, err := blocking.Listen(destination)
 	if err != nil {
 		return ProbeRun{}, err
 	}

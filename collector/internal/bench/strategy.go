@@ -8,8 +8,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/human"
-	"portgauge/collector/internal/sandbox"
 )
 
 var destination = netip.MustParseAddrPort("127.0.0.1:80")
@@ -30,7 +30,7 @@ type strategy struct {
 	group       string // the panel of the plot
 	udp         bool
 	retries     int
-	dial        func(nth int) (sandbox.Socket, error)
+	dial        func(nth int) (blocking.Socket, error)
 }
 
 const (
@@ -45,12 +45,12 @@ var windows = []int{500, 1000, 5000, 10000}
 
 func strategies(ports PortRange) []strategy {
 	const plain, ranges, others = "Source addresses", "IP_LOCAL_PORT_RANGE", "Other ways"
-	all := []strategy{{name: defaultStrategy, label: "default", group: plain, dial: func(int) (sandbox.Socket, error) {
-		return sandbox.Dial(destination)
+	all := []strategy{{name: defaultStrategy, label: "default", group: plain, dial: func(int) (blocking.Socket, error) {
+		return blocking.Dial(destination)
 	}}}
 	for i, label := range []string{"1 source address", "2 source addresses", "3 source addresses"} {
-		all = append(all, strategy{name: fmt.Sprint("sources-", i+1), label: label, group: plain, dial: func(nth int) (sandbox.Socket, error) {
-			return dialFrom(unix.SOCK_STREAM, source(nth%(i+1), 0), sandbox.BindNoPort)
+		all = append(all, strategy{name: fmt.Sprint("sources-", i+1), label: label, group: plain, dial: func(nth int) (blocking.Socket, error) {
+			return dialFrom(unix.SOCK_STREAM, source(nth%(i+1), 0), blocking.BindNoPort)
 		}})
 	}
 	for _, width := range windows {
@@ -60,10 +60,10 @@ func strategies(ports PortRange) []strategy {
 	}
 	return append(all,
 		strategy{name: wholeRange, label: "whole range", group: ranges, dial: inWindow(ports, ports.size())},
-		strategy{name: randomBind, label: "random bind()", group: others, retries: 11, dial: func(int) (sandbox.Socket, error) {
-			return dialFrom(unix.SOCK_STREAM, source(0, ports.Low+rand.IntN(ports.size())), sandbox.ReuseAddress)
+		strategy{name: randomBind, label: "random bind()", group: others, retries: 11, dial: func(int) (blocking.Socket, error) {
+			return dialFrom(unix.SOCK_STREAM, source(0, ports.Low+rand.IntN(ports.size())), blocking.ReuseAddress)
 		}},
-		strategy{name: "udp", label: "UDP", group: others, udp: true, dial: func(int) (sandbox.Socket, error) {
+		strategy{name: "udp", label: "UDP", group: others, udp: true, dial: func(int) (blocking.Socket, error) {
 			return dialFrom(unix.SOCK_DGRAM, source(0, 0))
 		}},
 	)
@@ -73,8 +73,8 @@ func source(index, port int) netip.AddrPort {
 	return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 1, byte(1 + index)}), uint16(port))
 }
 
-func dialFrom(kind int, from netip.AddrPort, options ...sandbox.Option) (sandbox.Socket, error) {
-	socket, err := sandbox.Open(kind, from.Addr(), options...)
+func dialFrom(kind int, from netip.AddrPort, options ...blocking.Option) (blocking.Socket, error) {
+	socket, err := blocking.Open(kind, from.Addr(), options...)
 	if err != nil {
 		return -1, err
 	}
@@ -88,11 +88,11 @@ func dialFrom(kind int, from netip.AddrPort, options ...sandbox.Option) (sandbox
 }
 
 // inWindow confines each connect to a window at a random place in the range.
-func inWindow(ports PortRange, width int) func(int) (sandbox.Socket, error) {
-	return func(int) (sandbox.Socket, error) {
+func inWindow(ports PortRange, width int) func(int) (blocking.Socket, error) {
+	return func(int) (blocking.Socket, error) {
 		low := ports.Low + rand.IntN(ports.size()-width+1)
 		window := int32(uint32(low) | uint32(low+width-1)<<16)
-		return sandbox.Dial(destination, sandbox.Option{Level: unix.IPPROTO_IP, Name: unix.IP_LOCAL_PORT_RANGE, Value: int(window)})
+		return blocking.Dial(destination, blocking.Option{Level: unix.IPPROTO_IP, Name: unix.IP_LOCAL_PORT_RANGE, Value: int(window)})
 	}
 }
 

@@ -2,13 +2,11 @@ package bench
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"portgauge/collector/internal/bench/plot"
-	"portgauge/collector/internal/histogram"
 	"portgauge/collector/internal/human"
 )
 
@@ -35,25 +33,12 @@ func page(title string, rows [][]string, paragraphs []string) string {
 	return text.String()
 }
 
-// A number stays with its unit.
-var words = regexp.MustCompile(`\S+( [nµm]?s\b\S*)?`)
-
-func wrap(paragraph string) string {
-	var lines []string
-	for _, word := range words.FindAllString(paragraph, -1) {
-		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last]+word) < 80 {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
+func wrap(paragraph string) string { return strings.Join(human.Wrap(paragraph, 80), "\n") }
 
 func countAxis(label string) plot.Axis {
 	return plot.Axis{Label: label, Format: func(v float64) string { return human.Number(int(v)) }}
 }
 
 func timeAxis(label string) plot.Axis {
-	return plot.Axis{Label: label, Log: true, Format: func(ns float64) string { return histogram.Format(time.Duration(ns)) }}
+	return plot.Axis{Label: label, Log: true, Format: func(ns float64) string { return human.Duration(time.Duration(ns)) }}
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"portgauge/collector/internal/histogram"
+	"portgauge/collector/internal/human"
 )
 
 // cliff is how many times slower is worth acting on. Noise stays well under it, and a real cliff is far over.
@@ -35,7 +35,7 @@ func (t *Timing) median() string {
 	if t == nil {
 		return "-"
 	}
-	return histogram.Format(t.Median)
+	return human.Duration(t.Median)
 }
 
 // timesAsLong compares medians, which other work on the machine hardly moves.

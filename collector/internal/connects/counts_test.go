@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
-	"portgauge/collector/internal/sandbox"
 )
 
 func TestCountsAreExactOver100000ConnectsWhileBeingDrained(t *testing.T) {
@@ -30,7 +30,7 @@ func TestCountsAreExactOver100000ConnectsWhileBeingDrained(t *testing.T) {
 		})
 		work.Go(func() {
 			for range 40000 {
-				nstest.Release(v6.HoldWith(1, func() (sandbox.Socket, error) { return begin(ns, "[::1]:80"), nil }))
+				nstest.Release(v6.HoldWith(1, func() (blocking.Socket, error) { return begin(ns, "[::1]:80"), nil }))
 			}
 		})
 		work.Go(func() {
@@ -43,9 +43,9 @@ func TestCountsAreExactOver100000ConnectsWhileBeingDrained(t *testing.T) {
 			}
 		})
 		work.Go(func() {
-			var sockets []sandbox.Socket
+			var sockets []blocking.Socket
 			for range 50 {
-				sockets = append(sockets, begin(ns, "127.0.0.1:82", sandbox.Option{Level: unix.IPPROTO_TCP, Name: unix.TCP_USER_TIMEOUT, Value: 100}))
+				sockets = append(sockets, begin(ns, "127.0.0.1:82", blocking.Option{Level: unix.IPPROTO_TCP, Name: unix.TCP_USER_TIMEOUT, Value: 100}))
 			}
 			for _, socket := range sockets {
 				await(ns, socket)
@@ -91,7 +91,9 @@ func TestIPv6AndMappedConnectsFindTheirPools(t *testing.T) {
 		v4, v6 := ns.Listen("127.0.0.2:80"), ns.Listen("[2001:db8:1:2:3:4:5:6]:80")
 		w := watch(ns)
 		v4.Hold(4)
-		v4.HoldWith(6, func() (sandbox.Socket, error) { return sandbox.Dial(netip.MustParseAddrPort("[::ffff:127.0.0.2]:80")) })
+		v4.HoldWith(6, func() (blocking.Socket, error) {
+			return blocking.Dial(netip.MustParseAddrPort("[::ffff:127.0.0.2]:80"))
+		})
 		fails(ns, "[::ffff:127.0.0.2]:80", unix.EADDRNOTAVAIL)
 		v6.Hold(10)
 		fails(ns, v6.Address.String(), unix.EADDRNOTAVAIL)
@@ -106,19 +108,19 @@ func TestOnlyAFailedSearchIsAWantOfPorts(t *testing.T) {
 	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
 		ns.PortRange(40000, 40001)
 		server := ns.Listen("127.0.0.1:80")
-		server.HoldFrom("127.0.0.1:5000", 1, sandbox.ReuseAddress)
-		again, err := sandbox.Open(unix.SOCK_STREAM, server.Address.Addr())
+		server.HoldFrom("127.0.0.1:5000", 1, blocking.ReuseAddress)
+		again, err := blocking.Open(unix.SOCK_STREAM, server.Address.Addr())
 		ns.Check(err)
 		w := watch(ns)
 
-		if err := ns.Bind(unix.SOCK_STREAM, "127.0.0.1:5000", sandbox.ReuseAddress).Connect(server.Address); !errors.Is(err, unix.EADDRNOTAVAIL) {
+		if err := ns.Bind(unix.SOCK_STREAM, "127.0.0.1:5000", blocking.ReuseAddress).Connect(server.Address); !errors.Is(err, unix.EADDRNOTAVAIL) {
 			ns.Fatalf("a clash on an explicit port: %v", err)
 		}
 		expect(ns, new(drain(ns, w).Host), report.Connects{Attempted: 1, Other: 1}, 0, 0)
 
 		// After a refusal, a socket still shows the port that it had.
 		again.Connect(netip.MustParseAddrPort("127.0.0.1:81"))
-		server.HoldFrom("127.0.0.1:0", 2, sandbox.BindNoPort)
+		server.HoldFrom("127.0.0.1:0", 2, blocking.BindNoPort)
 		again.Connect(server.Address)
 		expect(ns, new(drain(ns, w).Host), report.Connects{Attempted: 4, Refused: 1, NoPort: 1, SlowSearches: 1}, 3, 2)
 	})
@@ -134,8 +136,8 @@ func TestSomeConnectsHaveNoSearchOrNoSlowHalf(t *testing.T) {
 		nstest.Release(server.HoldFrom("127.0.0.1:0", 10))
 		expect(ns, new(drain(ns, w).Host), report.Connects{Attempted: 10}, 0, 10)
 
-		nstest.Release(server.HoldWith(1, func() (sandbox.Socket, error) {
-			socket, err := sandbox.Dial(server.Address, sandbox.Option{Level: unix.IPPROTO_TCP, Name: unix.TCP_FASTOPEN_CONNECT, Value: 1})
+		nstest.Release(server.HoldWith(1, func() (blocking.Socket, error) {
+			socket, err := blocking.Dial(server.Address, blocking.Option{Level: unix.IPPROTO_TCP, Name: unix.TCP_FASTOPEN_CONNECT, Value: 1})
 			ns.Check(err)
 			_, err = unix.Write(int(socket), []byte("late"))
 			return socket, err
@@ -144,8 +146,8 @@ func TestSomeConnectsHaveNoSearchOrNoSlowHalf(t *testing.T) {
 
 		// Since Linux 6.8 these get odd ports too, with no slow search.
 		window := uint32(40000 | 40099<<16)
-		server.HoldWith(50, func() (sandbox.Socket, error) {
-			return sandbox.Dial(server.Address, sandbox.Option{Level: unix.IPPROTO_IP, Name: unix.IP_LOCAL_PORT_RANGE, Value: int(int32(window))})
+		server.HoldWith(50, func() (blocking.Socket, error) {
+			return blocking.Dial(server.Address, blocking.Option{Level: unix.IPPROTO_IP, Name: unix.IP_LOCAL_PORT_RANGE, Value: int(int32(window))})
 		})
 		expect(ns, new(drain(ns, w).Host), report.Connects{Attempted: 50}, 50, 50)
 	})
@@ -157,7 +159,7 @@ func TestAProgramThatWaitsAndGivesUpHasTimedOut(t *testing.T) {
 		ns.Exec("nft", "add rule inet t in tcp dport 81 reject with icmp type host-unreachable")
 		w := watch(ns)
 		const waiting = 1500 // more than fit in the map of attempts
-		var sockets []sandbox.Socket
+		var sockets []blocking.Socket
 		for range waiting {
 			sockets = append(sockets, begin(ns, "127.0.0.1:80"))
 		}

@@ -7,9 +7,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
-	"portgauge/collector/internal/sandbox"
 )
 
 func watch(ns *nstest.Namespace) *Watcher {
@@ -48,16 +48,16 @@ func expect(ns *nstest.Namespace, got *Tally, want report.Connects, searches, ha
 
 func fails(ns *nstest.Namespace, destination string, want error) {
 	ns.Helper()
-	if _, err := sandbox.Dial(netip.MustParseAddrPort(destination)); !errors.Is(err, want) {
+	if _, err := blocking.Dial(netip.MustParseAddrPort(destination)); !errors.Is(err, want) {
 		ns.Fatalf("connecting to %s: %v, want %v", destination, err, want)
 	}
 }
 
 // begin starts a non-blocking connect.
-func begin(ns *nstest.Namespace, destination string, options ...sandbox.Option) sandbox.Socket {
+func begin(ns *nstest.Namespace, destination string, options ...blocking.Option) blocking.Socket {
 	ns.Helper()
 	address := netip.MustParseAddrPort(destination)
-	socket, err := sandbox.Open(unix.SOCK_STREAM|unix.SOCK_NONBLOCK, address.Addr(), options...)
+	socket, err := blocking.Open(unix.SOCK_STREAM|unix.SOCK_NONBLOCK, address.Addr(), options...)
 	ns.Check(err)
 	if err := socket.Connect(address); !errors.Is(err, unix.EINPROGRESS) {
 		ns.Fatalf("connecting to %s: %v", destination, err)
@@ -65,7 +65,7 @@ func begin(ns *nstest.Namespace, destination string, options ...sandbox.Option) 
 	return socket
 }
 
-func await(ns *nstest.Namespace, socket sandbox.Socket) {
+func await(ns *nstest.Namespace, socket blocking.Socket) {
 	ns.Helper()
 	nstest.Eventually(ns, "the connect ends", func() bool {
 		ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(socket), Events: unix.POLLOUT}}, 100)

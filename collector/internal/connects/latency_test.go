@@ -6,10 +6,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/histogram"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
-	"portgauge/collector/internal/sandbox"
 )
 
 // The lowest tenth, which a busy machine hardly moves.
@@ -54,7 +54,7 @@ func TestALostSYNSlowsTheHandshakeAndNotTheSearch(t *testing.T) {
 				clear := obstruct(ns, ns.Listen("127.0.0.1:80"))
 				w := watch(ns)
 				start := time.Now()
-				var sockets []sandbox.Socket
+				var sockets []blocking.Socket
 				for range 20 {
 					sockets = append(sockets, begin(ns, "127.0.0.1:80"))
 				}

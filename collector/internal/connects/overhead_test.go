@@ -14,9 +14,9 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"portgauge/collector/internal/blocking"
 
-	"portgauge/collector/internal/sandbox"
+	"golang.org/x/sys/unix"
 )
 
 const warmUp, connectsPerRound = 100, 500
@@ -34,10 +34,10 @@ func BenchmarkOverhead(b *testing.B) {
 		}
 	}
 	server := netip.MustParseAddrPort("127.0.0.1:80")
-	listener, err := sandbox.Listen(server)
+	listener, err := blocking.Listen(server)
 	check(err)
 	connectAndClose := func() {
-		client, err := sandbox.Dial(server)
+		client, err := blocking.Dial(server)
 		check(err)
 		accepted, err := listener.Accept()
 		check(err)

@@ -17,8 +17,8 @@ import (
 	"golang.org/x/net/dns/dnsmessage"
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/nstest"
-	"portgauge/collector/internal/sandbox"
 )
 
 // takeEveryPort binds all that is left of the range, for TCP and for UDP.
@@ -26,14 +26,14 @@ func takeEveryPort(ns *nstest.Namespace, panel string) {
 	wildcard := netip.MustParseAddrPort("[::]:0")
 	for _, kind := range []int{unix.SOCK_STREAM, unix.SOCK_DGRAM} {
 		for {
-			socket, err := sandbox.Open(kind, wildcard.Addr())
+			socket, err := blocking.Open(kind, wildcard.Addr())
 			ns.Check(err)
 			if socket.Bind(wildcard) != nil {
 				break
 			}
 		}
 	}
-	if _, err := sandbox.Dial(netip.MustParseAddrPort(panel)); !errors.Is(err, unix.EADDRNOTAVAIL) {
+	if _, err := blocking.Dial(netip.MustParseAddrPort(panel)); !errors.Is(err, unix.EADDRNOTAVAIL) {
 		ns.Fatalf("with every port gone, a plain connect gave %v", err)
 	}
 }

@@ -1,53 +1,46 @@
 package delivery
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
+	"math"
 	"net"
-	"os"
+	"net/netip"
 	"syscall"
 
-	"golang.org/x/sys/unix"
-)
+	"portgauge/collector/internal/blocking"
+	"portgauge/collector/internal/kernel"
 
-const (
-	portRangeFile = "/proc/sys/net/ipv4/ip_local_port_range"
-	highestPort   = 65535
+	"golang.org/x/sys/unix"
 )
 
 // A reserve is a port that nobody else can be given. An idle socket stays bound
 // to it, and shares it through SO_REUSEPORT with each connection that needs it,
 // so that there is no moment at which it is free.
-type reserve struct{ socket, port int }
+type reserve struct {
+	socket blocking.Socket
+	port   int
+}
 
 // bindReserve binds to port, or with 0 to one that the kernel picks.
-func bindReserve(port int) (*reserve, error) {
-	socket, err := unix.Socket(unix.AF_INET6, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-	var wildcard unix.Sockaddr = &unix.SockaddrInet6{Port: port}
-	if err == nil {
-		unix.SetsockoptInt(socket, unix.IPPROTO_IPV6, unix.IPV6_V6ONLY, 0)
-	} else {
-		wildcard = &unix.SockaddrInet4{Port: port}
-		if socket, err = unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0); err != nil {
+func bindReserve(port uint16) (*reserve, error) {
+	wildcard := netip.IPv6Unspecified()
+	socket, err := blocking.Open(unix.SOCK_STREAM, wildcard, blocking.DualStack)
+	if err != nil {
+		wildcard = netip.IPv4Unspecified()
+		if socket, err = blocking.Open(unix.SOCK_STREAM, wildcard); err != nil {
 			return nil, err
 		}
 	}
 	// The option comes after bind(), so that the port is one that nobody has yet.
-	err = unix.Bind(socket, wildcard)
-	if err == nil {
-		err = unix.SetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_REUSEPORT, 1)
+	if err = cmp.Or(socket.Bind(netip.AddrPortFrom(wildcard, port)), socket.Set(blocking.ReusePort)); err == nil {
+		port, err = socket.Port()
 	}
 	if err != nil {
-		unix.Close(socket)
+		socket.Close()
 		return nil, err
 	}
-	switch bound, _ := unix.Getsockname(socket); bound := bound.(type) {
-	case *unix.SockaddrInet4:
-		port = bound.Port
-	case *unix.SockaddrInet6:
-		port = bound.Port
-	}
-	return &reserve{socket: socket, port: port}, nil
+	return &reserve{socket: socket, port: int(port)}, nil
 }
 
 // takeReserve takes an ephemeral port, where no service expects to listen. A
@@ -56,16 +49,12 @@ func takeReserve() (*reserve, error) {
 	if r, err := bindReserve(0); err == nil {
 		return r, nil
 	}
-	setting, err := os.ReadFile(portRangeFile)
+	settings, err := kernel.ReadSettings()
 	if err != nil {
 		return nil, err
 	}
-	var low, high int
-	if _, err := fmt.Sscan(string(setting), &low, &high); err != nil {
-		return nil, fmt.Errorf("%s: %w", portRangeFile, err)
-	}
-	for port := high + 1; port <= highestPort; port++ {
-		if r, err := bindReserve(port); err == nil {
+	for port := int(settings.Range.High) + 1; port <= math.MaxUint16; port++ {
+		if r, err := bindReserve(uint16(port)); err == nil {
 			return r, nil
 		}
 	}
@@ -81,7 +70,7 @@ func (r *reserve) dialer() *net.Dialer {
 			var failure error
 			err := raw.Control(func(fd uintptr) {
 				failure = errors.Join(
-					unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_REUSEPORT, 1),
+					blocking.Socket(fd).Set(blocking.ReusePort),
 					// TIME_WAIT would keep the next connection from this port for a minute.
 					unix.SetsockoptLinger(int(fd), unix.SOL_SOCKET, unix.SO_LINGER, &unix.Linger{Onoff: 1}),
 				)
@@ -91,4 +80,4 @@ func (r *reserve) dialer() *net.Dialer {
 	}
 }
 
-func (r *reserve) release() { unix.Close(r.socket) }
+func (r *reserve) release() { r.socket.Close() }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/ports"
 	"portgauge/collector/internal/sandbox"
@@ -45,8 +46,8 @@ var (
 type Drill struct {
 	kind     Kind
 	box      *sandbox.Sandbox
-	listener sandbox.Socket
-	leaked   []sandbox.Socket
+	listener blocking.Socket
+	leaked   []blocking.Socket
 }
 
 // Prepare narrows the sandbox's port range, and starts the server.
@@ -54,7 +55,7 @@ func Prepare(box *sandbox.Sandbox, kind Kind) (*Drill, error) {
 	if err := errors.Join(box.Sysctl(kernel.PortRange, ephemeral.String()), box.Sysctl(kernel.TWReuse, "0")); err != nil {
 		return nil, fmt.Errorf("setting up the namespace: %w", err)
 	}
-	listener, err := sandbox.Listen(backend)
+	listener, err := blocking.Listen(backend)
 	return &Drill{kind: kind, box: box, listener: listener}, err
 }
 
@@ -86,7 +87,7 @@ func (d *Drill) Run(ctx context.Context, length time.Duration) error {
 }
 
 func (d *Drill) connect() error {
-	client, err := sandbox.Dial(backend)
+	client, err := blocking.Dial(backend)
 	if err != nil {
 		return err
 	}

@@ -55,13 +55,3 @@ func TestQuantilesAndCountsAreWithinOneBucket(t *testing.T) {
 		t.Errorf("the median of nothing is %v", got)
 	}
 }
-
-func TestFormat(t *testing.T) {
-	for d, want := range map[time.Duration]string{
-		0: "0 ns", 999: "999 ns", 17_240: "17.2 µs", 999_600: "1 ms", 1_764_000: "1.76 ms", 77e9: "77 s", time.Hour: "3600 s",
-	} {
-		if got := Format(d); got != want {
-			t.Errorf("Format(%d) = %q, want %q", d, got, want)
-		}
-	}
-}

@@ -4,10 +4,12 @@ package human
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Number groups the digits of a count: 28,232.
@@ -36,6 +38,37 @@ func Wait(d time.Duration) string {
 		return fmt.Sprintf("%.0f min", d.Minutes())
 	}
 	return fmt.Sprintf("%.0f h", d.Hours())
+}
+
+// Duration gives a measured time to three significant digits, such as "17.2 µs".
+func Duration(d time.Duration) string {
+	value := float64(d)
+	for _, unit := range []string{"ns", "µs", "ms"} {
+		if value < 999.5 {
+			return fmt.Sprintf("%.3g %s", value, unit)
+		}
+		value /= 1000
+	}
+	if value < 999.5 {
+		return fmt.Sprintf("%.3g s", value)
+	}
+	return fmt.Sprintf("%.0f s", value)
+}
+
+// A number stays with its unit.
+var words = regexp.MustCompile(`\S+( [nµm]?s\b\S*)?`)
+
+// Wrap breaks a text between words. A word that is wider than a line gets one to itself.
+func Wrap(text string, width int) []string {
+	var lines []string
+	for _, word := range words.FindAllString(text, -1) {
+		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last]+word) < width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
 }
 
 // Clip keeps a text within a number of characters.

@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
-	"portgauge/collector/internal/sandbox"
 )
 
 func TestNoFalseAlarm(t *testing.T) {
@@ -75,7 +75,7 @@ func TestALeakIsCalledLongBeforeTheFirstFailure(t *testing.T) {
 				emptyAt = append(emptyAt, h.clock.Add(time.Duration(*r.Pools[0].Forecast.EmptyInS)*time.Second))
 			}
 		}
-		if _, err := sandbox.Dial(server.Address); !errors.Is(err, unix.EADDRNOTAVAIL) || len(emptyAt) < 40 {
+		if _, err := blocking.Dial(server.Address); !errors.Is(err, unix.EADDRNOTAVAIL) || len(emptyAt) < 40 {
 			h.Fatalf("%d samples called it; the next connect gave %v", len(emptyAt), err)
 		}
 		for _, forecast := range emptyAt {
@@ -91,7 +91,7 @@ func TestOneFailureIsCriticalThoughThePoolHasDrained(t *testing.T) {
 		h.next()
 		server := h.Listen("127.0.0.1:80")
 		held := server.Hold(200)
-		sandbox.Dial(server.Address)
+		blocking.Dial(server.Address)
 		nstest.Release(held)
 
 		if !h.monitor.Sample() {
@@ -113,7 +113,7 @@ func TestAFailureIsNotForgottenBeforeItIsReported(t *testing.T) {
 	onHost(t, func(h *host) {
 		server := h.Listen("127.0.0.1:80")
 		held := server.Hold(200)
-		sandbox.Dial(server.Address)
+		blocking.Dial(server.Address)
 		nstest.Release(held)
 		h.monitor.Sample()
 		h.clock = h.clock.Add(time.Hour)

@@ -13,10 +13,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
-	"portgauge/collector/internal/sandbox"
 )
 
 // tryRelief holds a relief to its word: it gains the ports that it says, and its undo leaves no trace.
@@ -105,7 +105,7 @@ func TestAsManySourceAddressesAsAdvisedCarryTheLoad(t *testing.T) {
 		sources, _ := strconv.Atoi(advice[1])
 		nstest.Release(held)
 		for i := range 198 {
-			server.HoldFrom(fmt.Sprintf("127.0.0.%d:0", 1+i%sources), 1, sandbox.BindNoPort)
+			server.HoldFrom(fmt.Sprintf("127.0.0.%d:0", 1+i%sources), 1, blocking.BindNoPort)
 		}
 		if h.expectCalm(); sources != 3 {
 			h.Errorf("advised %d addresses", sources)
@@ -119,10 +119,10 @@ func TestASocketsOwnRangeIsAdvisedOnlyWhereItEndsTheSlowSearch(t *testing.T) {
 		held := server.Hold(110)
 		advised := strings.Contains(h.expect("many-connections", report.Warning).Fix, "IP_LOCAL_PORT_RANGE")
 		nstest.Release(held)
-		wholeRange := sandbox.Option{Level: unix.IPPROTO_IP, Name: unix.IP_LOCAL_PORT_RANGE, Value: 1}
-		if probe, err := sandbox.Dial(server.Address, wholeRange); err == nil {
-			nstest.Release(server.HoldWith(1, func() (sandbox.Socket, error) { return probe, nil }))
-			server.HoldWith(110, func() (sandbox.Socket, error) { return sandbox.Dial(server.Address, wholeRange) })
+		wholeRange := blocking.Option{Level: unix.IPPROTO_IP, Name: unix.IP_LOCAL_PORT_RANGE, Value: 1}
+		if probe, err := blocking.Dial(server.Address, wholeRange); err == nil {
+			nstest.Release(server.HoldWith(1, func() (blocking.Socket, error) { return probe, nil }))
+			server.HoldWith(110, func() (blocking.Socket, error) { return blocking.Dial(server.Address, wholeRange) })
 		} else {
 			server.Hold(110)
 		}
@@ -136,7 +136,7 @@ func TestBindingFirstIsBlamedForItsVictimAndCuredByNoPort(t *testing.T) {
 	onHost(t, func(h *host) {
 		h.Listen("127.0.0.1:80").Hold(1)
 		servers := []*nstest.Server{h.Listen("127.0.0.1:81"), h.Listen("127.0.0.1:82"), h.Listen("127.0.0.1:83")}
-		load := func(options ...sandbox.Option) (held []nstest.Connection) {
+		load := func(options ...blocking.Option) (held []nstest.Connection) {
 			for _, server := range servers {
 				held = append(held, server.HoldFrom("127.0.0.2:0", 63, options...)...)
 			}
@@ -154,7 +154,7 @@ func TestBindingFirstIsBlamedForItsVictimAndCuredByNoPort(t *testing.T) {
 			h.fail(r, "want a finding for the victim, the bind pool and its three destinations")
 		}
 		nstest.Release(held)
-		load(sandbox.BindNoPort)
+		load(blocking.BindNoPort)
 		h.expectCalm()
 	})
 }
@@ -163,7 +163,7 @@ func TestNeitherTheVictimNorABusyServerIsBlamedForBoundPorts(t *testing.T) {
 	onHost(t, func(h *host) {
 		busy := h.Listen("127.0.0.1:40000")
 		nstest.TimeWait(h.Listen("127.0.0.1:81").HoldFrom("127.0.0.2:0", 185))
-		busy.HoldFrom("127.0.0.3:0", 10, sandbox.BindNoPort)
+		busy.HoldFrom("127.0.0.3:0", 10, blocking.BindNoPort)
 		r := h.next()
 		victim := slices.IndexFunc(r.Findings, func(f report.Finding) bool { return f.Pool != nil && strings.HasSuffix(*f.Pool, ":40000") })
 		if victim < 0 {
@@ -206,7 +206,7 @@ func TestReservingNearlyAllIsNamed(t *testing.T) {
 func TestSharingSourcePortsCuresUDP(t *testing.T) {
 	onHost(t, func(h *host) {
 		destination := func(i int) netip.AddrPort { return netip.AddrPortFrom(netip.MustParseAddr("127.0.0.1"), uint16(1+i)) }
-		var held []sandbox.Socket
+		var held []blocking.Socket
 		for i := range 160 {
 			held = append(held, h.Bind(unix.SOCK_DGRAM, "127.0.0.1:0"))
 			h.Check(held[i].Connect(destination(i)))
@@ -219,7 +219,7 @@ func TestSharingSourcePortsCuresUDP(t *testing.T) {
 			socket.Close()
 		}
 		for i := range 160 {
-			h.Check(h.Bind(unix.SOCK_DGRAM, fmt.Sprint("127.0.0.1:", 40000+i%4), sandbox.ReuseAddress).Connect(destination(i)))
+			h.Check(h.Bind(unix.SOCK_DGRAM, fmt.Sprint("127.0.0.1:", 40000+i%4), blocking.ReuseAddress).Connect(destination(i)))
 		}
 		h.expectCalm()
 	})

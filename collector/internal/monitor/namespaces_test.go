@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/namespaces"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
@@ -158,7 +159,7 @@ func TestAFailureInANamespaceThatIsGoneIsCritical(t *testing.T) {
 		h.next()
 		g := h.addGuest("brief", "")
 		g.hold(100)
-		g.inside(func() { sandbox.Dial(g.server.Address) })
+		g.inside(func() { blocking.Dial(g.server.Address) })
 		g.end()
 		h.mentions(h.expect("many-connections", report.Critical).Summary, "1 connect found no port, in a namespace that is gone")
 		h.expectCalm()
@@ -209,7 +210,7 @@ func TestAHugeHostIsVisitedInTurnWithinItsBudget(t *testing.T) {
 
 		h.monitor.budget.credit = -time.Hour
 		light.hold(90)
-		light.inside(func() { sandbox.Dial(light.server.Address) })
+		light.inside(func() { blocking.Dial(light.server.Address) })
 		if f := h.expect("many-connections", report.Critical); f.Namespace != "light" {
 			h.Fatalf("a failure waited its turn: %+v", f)
 		}

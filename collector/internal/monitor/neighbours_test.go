@@ -8,16 +8,16 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
-	"portgauge/collector/internal/sandbox"
 )
 
 // knock starts connects, and doesn't wait for them.
-func (h *host) knock(server *nstest.Server, count int) (clients []sandbox.Socket) {
+func (h *host) knock(server *nstest.Server, count int) (clients []blocking.Socket) {
 	for range count {
-		client, err := sandbox.Open(unix.SOCK_STREAM|unix.SOCK_NONBLOCK, server.Address.Addr())
+		client, err := blocking.Open(unix.SOCK_STREAM|unix.SOCK_NONBLOCK, server.Address.Addr())
 		h.Check(err)
 		client.Connect(server.Address)
 		clients = append(clients, client)
@@ -92,7 +92,7 @@ func TestRaisingTheFileLimitRelievesAProcess(t *testing.T) {
 		h.Check(unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Cur: 400, Max: 700}))
 		open, _ := os.ReadDir("/proc/self/fd")
 		for range 370 - len(open) {
-			_, err := sandbox.Open(unix.SOCK_STREAM, netip.IPv4Unspecified())
+			_, err := blocking.Open(unix.SOCK_STREAM, netip.IPv4Unspecified())
 			h.Check(err)
 		}
 		f := h.expect("open-files", report.Warning)

@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"testing"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
-	"portgauge/collector/internal/sandbox"
 )
 
 // cureProxy loads a proxy on port 80 until it runs out of ports, applies the finding's own snippet, and loads it again.
@@ -44,7 +44,7 @@ func (h *host) cureProxy(name, mistake string, start func(config string) (stop f
 	serve := func(config string) (stop func()) {
 		stop = start(config)
 		nstest.Eventually(h, name+" listens", func() bool {
-			socket, err := sandbox.Dial(netip.MustParseAddrPort("127.0.0.1:80"))
+			socket, err := blocking.Dial(netip.MustParseAddrPort("127.0.0.1:80"))
 			socket.Reset()
 			return err == nil
 		})

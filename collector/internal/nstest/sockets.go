@@ -3,26 +3,26 @@ package nstest
 import (
 	"net/netip"
 
-	"golang.org/x/sys/unix"
+	"portgauge/collector/internal/blocking"
 
-	"portgauge/collector/internal/sandbox"
+	"golang.org/x/sys/unix"
 )
 
 // A Server is a TCP listener. Its sockets stay open until the test's process ends.
 type Server struct {
 	Address  netip.AddrPort
-	Listener sandbox.Socket
+	Listener blocking.Socket
 	ns       *Namespace
 }
 
 // A Connection is both ends of one TCP connection.
-type Connection struct{ Client, Server sandbox.Socket }
+type Connection struct{ Client, Server blocking.Socket }
 
 // Listen starts a server on an address such as "127.0.0.1:80" or "[::1]:80".
-func (ns *Namespace) Listen(address string, options ...sandbox.Option) *Server {
+func (ns *Namespace) Listen(address string, options ...blocking.Option) *Server {
 	ns.Helper()
 	parsed := netip.MustParseAddrPort(address)
-	listener, err := sandbox.Listen(parsed, options...)
+	listener, err := blocking.Listen(parsed, options...)
 	ns.Check(err)
 	return &Server{Address: parsed, Listener: listener, ns: ns}
 }
@@ -30,20 +30,20 @@ func (ns *Namespace) Listen(address string, options ...sandbox.Option) *Server {
 // Hold opens count connections with plain connects, and leaves them established.
 func (s *Server) Hold(count int) []Connection {
 	s.ns.Helper()
-	return s.HoldWith(count, func() (sandbox.Socket, error) { return sandbox.Dial(s.Address) })
+	return s.HoldWith(count, func() (blocking.Socket, error) { return blocking.Dial(s.Address) })
 }
 
 // HoldFrom is Hold for a program that binds to source, such as "127.0.0.2:0", first.
-func (s *Server) HoldFrom(source string, count int, options ...sandbox.Option) []Connection {
+func (s *Server) HoldFrom(source string, count int, options ...blocking.Option) []Connection {
 	s.ns.Helper()
-	return s.HoldWith(count, func() (sandbox.Socket, error) {
+	return s.HoldWith(count, func() (blocking.Socket, error) {
 		client := s.ns.Bind(unix.SOCK_STREAM, source, options...)
 		return client, client.Connect(s.Address)
 	})
 }
 
 // HoldWith is Hold for any way of connecting.
-func (s *Server) HoldWith(count int, dial func() (sandbox.Socket, error)) []Connection {
+func (s *Server) HoldWith(count int, dial func() (blocking.Socket, error)) []Connection {
 	s.ns.Helper()
 	connections := make([]Connection, count)
 	for i := range connections {
@@ -57,10 +57,10 @@ func (s *Server) HoldWith(count int, dial func() (sandbox.Socket, error)) []Conn
 }
 
 // Bind opens a SOCK_STREAM or SOCK_DGRAM socket, and binds it.
-func (ns *Namespace) Bind(kind int, address string, options ...sandbox.Option) sandbox.Socket {
+func (ns *Namespace) Bind(kind int, address string, options ...blocking.Option) blocking.Socket {
 	ns.Helper()
 	parsed := netip.MustParseAddrPort(address)
-	socket, err := sandbox.Open(kind, parsed.Addr(), options...)
+	socket, err := blocking.Open(kind, parsed.Addr(), options...)
 	ns.Check(err)
 	ns.Check(socket.Bind(parsed))
 	return socket
@@ -91,7 +91,7 @@ func Release(connections []Connection) {
 	}
 }
 
-func awaitEnd(s sandbox.Socket) {
+func awaitEnd(s blocking.Socket) {
 	for {
 		if _, err := unix.Read(int(s), make([]byte, 1)); err != unix.EINTR {
 			return

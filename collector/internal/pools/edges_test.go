@@ -10,10 +10,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/pools"
-	"portgauge/collector/internal/sandbox"
 	"portgauge/collector/internal/sockets"
 )
 
@@ -141,7 +141,7 @@ func TestOnlyAProgramThatBindsMakesABindPool(t *testing.T) {
 		s.Listen("0.0.0.0:0")
 		s.Bind(unix.SOCK_STREAM, "[::]:0")
 		server.Hold(3)
-		server.HoldFrom("127.0.0.2:0", 3, sandbox.BindNoPort)
+		server.HoldFrom("127.0.0.2:0", 3, blocking.BindNoPort)
 		server.HoldFrom("127.0.0.3:0", 1)
 		want := []string{
 			"host/tcp/bind/127.0.0.3",
@@ -197,24 +197,24 @@ func stageMix(s *stage, random *rand.Rand) {
 			destination = server.Address
 		}
 		role, kind, port := pick("plain", "plain", "plain", "no port", "bind first", "listen", "idle", "udp", "udp"), unix.SOCK_STREAM, 0
-		var options []sandbox.Option
+		var options []blocking.Option
 		switch {
 		case role == "plain" || role == "no port":
-			options = append(options, sandbox.BindNoPort)
+			options = append(options, blocking.BindNoPort)
 		case random.IntN(3) == 0:
 			port = low + random.IntN(size)
 		}
 		if role == "udp" {
 			kind = unix.SOCK_DGRAM
 		}
-		for _, option := range []sandbox.Option{sandbox.ReuseAddress, sandbox.ReusePort, sandbox.IPv6Only} {
-			if random.IntN(5) == 0 && (option != sandbox.IPv6Only || source == netip.IPv6Unspecified()) {
+		for _, option := range []blocking.Option{blocking.ReuseAddress, blocking.ReusePort, blocking.IPv6Only} {
+			if random.IntN(5) == 0 && (option != blocking.IPv6Only || source == netip.IPv6Unspecified()) {
 				options = append(options, option)
 			}
 		}
 		s.Sysctl(kernel.Timestamps, pick("1", "1", "1", "0"))
 
-		socket, err := sandbox.Open(kind, source, options...)
+		socket, err := blocking.Open(kind, source, options...)
 		s.Check(err)
 		if role != "plain" {
 			err = socket.Bind(netip.AddrPortFrom(source, uint16(port)))
@@ -232,7 +232,7 @@ func stageMix(s *stage, random *rand.Rand) {
 		case socket.Connect(destination) != nil:
 			socket.Close()
 		default:
-			held := server.HoldWith(1, func() (sandbox.Socket, error) { return socket, nil })
+			held := server.HoldWith(1, func() (blocking.Socket, error) { return socket, nil })
 			switch pick("established", "time wait", "time wait", "close wait", "fin wait") {
 			case "time wait":
 				nstest.TimeWait(held)

@@ -8,10 +8,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/pools"
-	"portgauge/collector/internal/sandbox"
 	"portgauge/collector/internal/sockets"
 )
 
@@ -102,14 +102,14 @@ func (s *stage) exhaust(key pools.Key) (free, fast int) {
 	if key.Protocol == sockets.UDP {
 		kind = unix.SOCK_DGRAM
 	}
-	var options []sandbox.Option
+	var options []blocking.Option
 	if key.Kind == pools.Connect {
-		refusal, slowParity, options = unix.EADDRNOTAVAIL, 1, []sandbox.Option{sandbox.BindNoPort}
+		refusal, slowParity, options = unix.EADDRNOTAVAIL, 1, []blocking.Option{blocking.BindNoPort}
 	}
 	settings, err := kernel.ReadSettings()
 	s.Check(err)
 	for slow := false; ; free++ {
-		socket, err := sandbox.Open(kind, key.Source, options...)
+		socket, err := blocking.Open(kind, key.Source, options...)
 		s.Check(err)
 		defer socket.Reset()
 		if err = socket.Bind(netip.AddrPortFrom(key.Source, 0)); err == nil && key.Kind == pools.Connect {
@@ -125,7 +125,7 @@ func (s *stage) exhaust(key pools.Key) (free, fast int) {
 	}
 }
 
-func portOf(socket sandbox.Socket) int {
+func portOf(socket blocking.Socket) int {
 	name, _ := unix.Getsockname(int(socket))
 	if ipv4, ok := name.(*unix.SockaddrInet4); ok {
 		return ipv4.Port

@@ -8,10 +8,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/pools"
-	"portgauge/collector/internal/sandbox"
 	"portgauge/collector/internal/sockets"
 )
 
@@ -27,15 +27,15 @@ type rule struct {
 	hidden bool
 }
 
-func bindMany(s *stage, count, kind int, address string, options ...sandbox.Option) {
+func bindMany(s *stage, count, kind int, address string, options ...blocking.Option) {
 	for range count {
 		s.Bind(kind, address, options...)
 	}
 }
 
-func dialMapped(server *nstest.Server) func() (sandbox.Socket, error) {
-	return func() (sandbox.Socket, error) {
-		return sandbox.Dial(netip.AddrPortFrom(netip.AddrFrom16(server.Address.Addr().As16()), server.Address.Port()))
+func dialMapped(server *nstest.Server) func() (blocking.Socket, error) {
+	return func() (blocking.Socket, error) {
+		return blocking.Dial(netip.AddrPortFrom(netip.AddrFrom16(server.Address.Addr().As16()), server.Address.Port()))
 	}
 }
 
@@ -55,7 +55,7 @@ var rules = []rule{
 	{name: "other destinations and sources", key: web, free: 190, stage: func(s *stage, server *nstest.Server) {
 		server.Hold(10)
 		s.Listen("127.0.0.1:81").Hold(150)
-		server.HoldFrom("127.0.0.2:0", 150, sandbox.BindNoPort)
+		server.HoldFrom("127.0.0.2:0", 150, blocking.BindNoPort)
 	}},
 	{name: "reserved", key: web, free: 168, stage: func(s *stage, server *nstest.Server) {
 		s.Sysctl(kernel.ReservedPorts, "80,39990-40010,40100,40190-40300")
@@ -68,10 +68,10 @@ var rules = []rule{
 	{name: "listeners of any address or family", key: web, free: 196, stage: func(s *stage, _ *nstest.Server) {
 		s.Listen("127.0.0.9:40000")
 		s.Listen("[::1]:40001")
-		s.Listen("[::]:40002", sandbox.IPv6Only)
+		s.Listen("[::]:40002", blocking.IPv6Only)
 		s.Listen("0.0.0.0:40002")
-		s.Listen("0.0.0.0:40003", sandbox.ReusePort)
-		s.Listen("0.0.0.0:40003", sandbox.ReusePort)
+		s.Listen("0.0.0.0:40003", blocking.ReusePort)
+		s.Listen("0.0.0.0:40003", blocking.ReusePort)
 	}},
 	{name: "the child of a closed listener", key: web, free: 199, hidden: true, stage: func(s *stage, _ *nstest.Server) {
 		closing := s.Listen("127.0.0.1:40002")
@@ -98,8 +98,8 @@ var rules = []rule{
 		nstest.TimeWait(server.HoldFrom("127.0.0.1:0", 40))
 	}},
 	{name: "IP_BIND_ADDRESS_NO_PORT", key: web, free: 150, stage: func(s *stage, server *nstest.Server) {
-		server.HoldFrom("127.0.0.1:0", 50, sandbox.BindNoPort)
-		bindMany(s, 20, unix.SOCK_STREAM, "127.0.0.1:0", sandbox.BindNoPort)
+		server.HoldFrom("127.0.0.1:0", 50, blocking.BindNoPort)
+		bindMany(s, 20, unix.SOCK_STREAM, "127.0.0.1:0", blocking.BindNoPort)
 	}},
 	{name: "TIME_WAIT", key: web, free: 80, stage: func(_ *stage, server *nstest.Server) { nstest.TimeWait(server.Hold(120)) }},
 	{name: "TIME_WAIT reused", key: to("192.0.2.1", "192.0.2.1:80"), free: 190, stage: func(s *stage, _ *nstest.Server) {
@@ -144,7 +144,7 @@ var rules = []rule{
 	{name: "bind pool", key: bindOn(sockets.TCP, "127.0.0.1"), free: 138, stage: func(s *stage, server *nstest.Server) {
 		s.Listen("0.0.0.0:40000")
 		s.Listen("[::]:40001")
-		s.Listen("[::]:40002", sandbox.IPv6Only)
+		s.Listen("[::]:40002", blocking.IPv6Only)
 		s.Listen("127.0.0.2:40003")
 		server.HoldFrom("127.0.0.1:0", 30)
 		server.HoldFrom("127.0.0.2:0", 30)
@@ -154,7 +154,7 @@ var rules = []rule{
 	{name: "IPv6 bind pool", key: bindOn(sockets.TCP, "::1"), free: 78, stage: func(s *stage, _ *nstest.Server) {
 		s.Listen("0.0.0.0:40000")
 		s.Listen("[::]:40001")
-		s.Listen("[::]:40002", sandbox.IPv6Only)
+		s.Listen("[::]:40002", blocking.IPv6Only)
 		s.Listen("[::1]:80").HoldFrom("[::1]:0", 120)
 	}},
 	{name: "UDP", key: bindOn(sockets.UDP, "127.0.0.1"), free: 135, stage: func(s *stage, server *nstest.Server) {
@@ -164,7 +164,7 @@ var rules = []rule{
 		bindMany(s, 10, unix.SOCK_DGRAM, "[::ffff:127.0.0.1]:0")
 		bindMany(s, 10, unix.SOCK_DGRAM, "0.0.0.0:0")
 		bindMany(s, 10, unix.SOCK_DGRAM, "[::]:0")
-		bindMany(s, 10, unix.SOCK_DGRAM, "[::]:0", sandbox.IPv6Only)
+		bindMany(s, 10, unix.SOCK_DGRAM, "[::]:0", blocking.IPv6Only)
 		bindMany(s, 10, unix.SOCK_DGRAM, "127.0.0.2:0")
 	}},
 	{name: "the UDP wildcard competes with all", key: bindOn(sockets.UDP, "0.0.0.0"), free: 80, stage: func(s *stage, _ *nstest.Server) {

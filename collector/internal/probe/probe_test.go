@@ -16,8 +16,8 @@ import (
 	"golang.org/x/net/dns/dnsmessage"
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/nstest"
-	"portgauge/collector/internal/sandbox"
 )
 
 // forEachWay runs a test for each method, on each loopback address.
@@ -121,7 +121,7 @@ func TestNoSourceAddressIsNotAWantOfPorts(t *testing.T) {
 	nstest.Run(t, func(ns *nstest.Namespace) {
 		ns.Exec("ip", "address", "delete", "::1/128", "dev", "lo")
 		ns.Exec("ip", "route", "add", "2001:db8::/64", "dev", "lo")
-		if _, err := sandbox.Dial(netip.MustParseAddrPort("[2001:db8::1]:80")); !errors.Is(err, unix.EADDRNOTAVAIL) {
+		if _, err := blocking.Dial(netip.MustParseAddrPort("[2001:db8::1]:80")); !errors.Is(err, unix.EADDRNOTAVAIL) {
 			ns.Fatalf("staged %v", err)
 		}
 		expect(ns, Target{"2001:db8::1", 80}, DefaultOptions(), Unreachable)

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"portgauge/collector/internal/histogram"
+	"portgauge/collector/internal/human"
 )
 
 // Repeat makes count attempts, one at a time, and begins one at most in each
@@ -94,4 +94,4 @@ func (a Attempt) Line(target Target) string {
 	return strings.Join(parts, "  ")
 }
 
-func format(ns int64) string { return histogram.Format(time.Duration(ns)) }
+func format(ns int64) string { return human.Duration(time.Duration(ns)) }

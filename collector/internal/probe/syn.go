@@ -12,9 +12,9 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"portgauge/collector/internal/blocking"
 
-	"portgauge/collector/internal/sandbox"
+	"golang.org/x/sys/unix"
 )
 
 // CanSendSYN says what is missing, if this process may not use the SYN method.
@@ -31,7 +31,7 @@ func CanSendSYN() error {
 type synSocket struct {
 	raw *net.IPConn
 	// Bound to the source port, so that a SYN can't be taken for part of another program's connection.
-	holder sandbox.Socket
+	holder blocking.Socket
 	syn    segment
 }
 
@@ -44,7 +44,7 @@ func openSYNSocket(to netip.AddrPort) (*synSocket, error) {
 	if err != nil {
 		return nil, err
 	}
-	holder, err := sandbox.Open(unix.SOCK_STREAM, wildcard)
+	holder, err := blocking.Open(unix.SOCK_STREAM, wildcard)
 	if err != nil {
 		raw.Close()
 		return nil, err

@@ -3,7 +3,9 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -29,6 +31,25 @@ func Command(ctx context.Context, args ...string) *exec.Cmd {
 		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}}
 	}
 	return cmd
+}
+
+// Follow runs a Command to its end, while read takes the JSON that it prints. A child that fails is quoted.
+func Follow(child *exec.Cmd, read func(*json.Decoder) error) error {
+	var complaint strings.Builder
+	child.Stderr = &complaint
+	output, err := child.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := child.Start(); err != nil {
+		return fmt.Errorf("making a private network namespace, which needs root or user namespaces: %w", err)
+	}
+	readErr := read(json.NewDecoder(output))
+	output.Close()
+	if err := child.Wait(); err != nil {
+		return errors.New(cmp.Or(strings.TrimPrefix(strings.TrimSpace(complaint.String()), "portgauge: "), err.Error()))
+	}
+	return readErr
 }
 
 // ProcessName marks a process that has entered a sandbox, so that a collector on the host raises no alarm over it.
@@ -57,7 +78,10 @@ func Enter() (*Sandbox, error) {
 			return nil, errors.New("not in a new network namespace: " + each.Name + " is up")
 		}
 	}
-	if err := raiseLoopback(); err != nil {
+	if err := raiseLoopback(); errors.Is(err, unix.EPERM) {
+		// Ubuntu's AppArmor lets anyone make a user namespace, and then grants nothing in it.
+		return nil, fmt.Errorf("bringing loopback up: %w: this host restricts user namespaces, so run it as root", err)
+	} else if err != nil {
 		return nil, fmt.Errorf("bringing loopback up: %w", err)
 	}
 	SetProcessName(ProcessName)

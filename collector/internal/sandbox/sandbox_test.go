@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/sandbox"
 )
@@ -26,7 +27,7 @@ func TestPortsRunOutInsideAndNotOutside(t *testing.T) {
 		ns.PortRange(40000, 40009)
 		server := ns.Listen("127.0.0.1:80")
 		nstest.TimeWait(server.Hold(10))
-		if _, err := sandbox.Dial(server.Address); !errors.Is(err, unix.EADDRNOTAVAIL) {
+		if _, err := blocking.Dial(server.Address); !errors.Is(err, unix.EADDRNOTAVAIL) {
 			t.Fatalf("the eleventh connect gave %v", err)
 		}
 		ns.PortRange(41000, 41009)

@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/nstest"
-	"portgauge/collector/internal/sandbox"
 )
 
 // stage opens enough sockets of each kind for a dump of several parts, and says how many.
@@ -101,7 +101,7 @@ func TestEachReaderTellsTheAgeOfTimeWait(t *testing.T) {
 func TestADumpThatDoesNotFitIsAnErrorAndNotAShortList(t *testing.T) {
 	nstest.Run(t, func(ns *nstest.Namespace) {
 		for range 10 {
-			ns.Listen("127.0.0.1:0", sandbox.ReuseAddress)
+			ns.Listen("127.0.0.1:0", blocking.ReuseAddress)
 		}
 		if err := dump(TCP, everyState, make([]byte, 256), func(*Socket) {}); err == nil {
 			ns.Fatal("no error")

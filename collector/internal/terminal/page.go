@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -39,18 +38,9 @@ func (p *page) paint(style, text string) string {
 
 // hang wraps text beside a label, which is padded to indent.
 func (p *page) hang(label, style string, indent int, text string) {
-	line, column := p.paint(style, label)+strings.Repeat(" ", max(0, indent-len(label))), max(indent, len(label))
-	for i, word := range strings.Fields(human.Escape(text)) {
-		length := utf8.RuneCountInString(word)
-		if i > 0 && column+1+length > width {
-			fmt.Fprintln(p, line)
-			line, column = strings.Repeat(" ", indent), indent
-		} else if i > 0 {
-			line, column = line+" ", column+1
-		}
-		line, column = line+word, column+length
-	}
-	fmt.Fprintln(p, line)
+	margin := strings.Repeat(" ", indent)
+	lines := strings.Join(human.Wrap(human.Escape(text), width-indent), "\n"+margin)
+	fmt.Fprintln(p, p.paint(style, label)+margin[min(len(label), indent):]+lines)
 }
 
 // code writes what is to be copied, and so is never wrapped.

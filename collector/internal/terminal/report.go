@@ -79,7 +79,7 @@ func (p *page) connects(r report.Report) {
 	p.hang("Connects", bold, labelWidth+2, text)
 	timed := func(label string, h *report.Histogram) {
 		if h != nil && h.Count > 0 {
-			p.hang(label, bold, labelWidth+2, fmt.Sprintf("median %s, p99 %s", histogram.Format(histogram.Quantile(*h, 0.5)), histogram.Format(histogram.Quantile(*h, 0.99))))
+			p.hang(label, bold, labelWidth+2, fmt.Sprintf("median %s, p99 %s", human.Duration(histogram.Quantile(*h, 0.5)), human.Duration(histogram.Quantile(*h, 0.99))))
 		}
 	}
 	if r.Latency != nil {

@@ -1,4 +1,6 @@
-package sandbox
+// Package blocking uses sockets through the very system calls whose effect on
+// ports is at stake. Package net would add options and retries.
+package blocking
 
 import (
 	"errors"
@@ -8,11 +10,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A Socket is a blocking socket, used through the very system calls whose
-// effect on ports is at stake. Package net would add options and retries.
+// A Socket is a descriptor.
 type Socket int
 
-// An Option is an integer socket option, set before bind or connect.
+// An Option is an integer socket option.
 type Option struct{ Level, Name, Value int }
 
 var (
@@ -20,6 +21,7 @@ var (
 	ReusePort    = Option{unix.SOL_SOCKET, unix.SO_REUSEPORT, 1}
 	BindNoPort   = Option{unix.IPPROTO_IP, unix.IP_BIND_ADDRESS_NO_PORT, 1}
 	IPv6Only     = Option{unix.IPPROTO_IPV6, unix.IPV6_V6ONLY, 1}
+	DualStack    = Option{unix.IPPROTO_IPV6, unix.IPV6_V6ONLY, 0}
 )
 
 // Open makes a socket of the family of like; kind is SOCK_STREAM or SOCK_DGRAM.
@@ -33,13 +35,18 @@ func Open(kind int, like netip.Addr, options ...Option) (Socket, error) {
 	if err != nil {
 		return -1, os.NewSyscallError("socket", err)
 	}
+	s := Socket(fd)
+	return s.orClosed(s.Set(options...))
+}
+
+// Set stops at the first option that is refused.
+func (s Socket) Set(options ...Option) error {
 	for _, option := range options {
-		if err := unix.SetsockoptInt(fd, option.Level, option.Name, option.Value); err != nil {
-			unix.Close(fd)
-			return -1, os.NewSyscallError("setsockopt", err)
+		if err := unix.SetsockoptInt(int(s), option.Level, option.Name, option.Value); err != nil {
+			return os.NewSyscallError("setsockopt", err)
 		}
 	}
-	return Socket(fd), nil
+	return nil
 }
 
 // Listen opens a TCP listener with the longest queue that the namespace allows.

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"strconv"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/sandbox"
 )
 
@@ -78,13 +79,13 @@ func hold(args []string) {
 		sandbox.SetProcessName("holder")
 	}
 	port := uint16(1000 + index)
-	listener, err := sandbox.Listen(netip.AddrPortFrom(netip.IPv4Unspecified(), port))
+	listener, err := blocking.Listen(netip.AddrPortFrom(netip.IPv4Unspecified(), port))
 	must(err)
 	for address := netip.MustParseAddr("127.1.0.0"); sockets > 0; sockets -= 2 {
 		if mode == distinctDestinations {
 			address = address.Next()
 		}
-		client, err := sandbox.Dial(netip.AddrPortFrom(address, port))
+		client, err := blocking.Dial(netip.AddrPortFrom(address, port))
 		must(err)
 		// A reset leaves no TIME_WAIT behind for the next row to count.
 		defer client.Reset()
