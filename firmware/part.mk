@@ -5,12 +5,12 @@ FORMAT += format-firmware
 FUZZ += fuzz-firmware
 
 FIRMWARE_OUT := build/firmware-host
-FIRMWARE_CORE := $(wildcard firmware/src/core/*.cpp)
+FIRMWARE_CORE := $(wildcard firmware/src/core/*.cpp firmware/src/core/*/*.cpp)
 FIRMWARE_HOST := $(wildcard firmware/host/*.cpp)
 FIRMWARE_CHIP := $(wildcard firmware/src/esp32/*.cpp)
 FIRMWARE_RIG := firmware/host/controller_model.cpp $(wildcard firmware/test/rig/*.cpp)
 FIRMWARE_TESTS := $(wildcard firmware/test/*_test.cpp)
-FIRMWARE_HEADERS := $(wildcard firmware/src/core/*.h firmware/host/*.h)
+FIRMWARE_HEADERS := $(wildcard firmware/src/core/*.h firmware/src/core/*/*.h firmware/host/*.h)
 FIRMWARE_TEST_HEADERS := $(FIRMWARE_HEADERS) $(wildcard firmware/test/rig/*.h)
 FIRMWARE_SDK := firmware/test/arduino/stand-in/esp32/cores/stand-in
 FIRMWARE_ALL = $(shell find firmware \( -name '*.cpp' -o -name '*.h' -o -name '*.ino' \) ! -name config.h)
@@ -32,10 +32,10 @@ firmware: ## Build the display's firmware for the ESP32, with arduino-cli
 
 # Each writes its header only once the script has succeeded.
 firmware-roots:
-	roots=$$(python3 firmware/tools/make_roots.py $(BUNDLE)) && echo "$$roots" >firmware/src/core/roots.h
+	roots=$$(python3 firmware/tools/make_roots.py $(BUNDLE)) && echo "$$roots" >firmware/src/core/fetch/roots.h
 
 firmware-font: $(NPM) $(VENV)
-	font=$$($(PYTHON) firmware/tools/make_font.py) && echo "$$font" >firmware/src/core/font_data.h
+	font=$$($(PYTHON) firmware/tools/make_font.py) && echo "$$font" >firmware/src/core/screens/font_data.h
 
 # Months of simulated time run through the core and the rig, so only they are worth optimising.
 $(FIRMWARE_OUT)/rig.o: $(FIRMWARE_CORE) $(FIRMWARE_RIG) $(FIRMWARE_TEST_HEADERS) | packages-test

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "../src/core/frame.h"
+#include "../src/core/glass/uc8179.h"
 #include "../src/core/hardware.h"
-#include "../src/core/uc8179.h"
 
 namespace portgauge {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "../src/core/settings.h"
+#include "../src/core/settings/settings.h"
 
 namespace portgauge {
 

@@ -1,5 +1,5 @@
-#include "../src/core/certificate.h"
-#include "../src/core/roots.h"
+#include "../src/core/fetch/roots.h"
+#include "../src/core/settings/certificate.h"
 #include "../src/core/text.h"
 #include "rig/rig_test.h"
 

@@ -1,4 +1,4 @@
-#include "../src/core/uc8179.h"
+#include "../src/core/glass/uc8179.h"
 #include "rig/rig_test.h"
 
 namespace portgauge {

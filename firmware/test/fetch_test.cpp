@@ -1,5 +1,5 @@
-#include "../src/core/frame_client.h"
-#include "../src/core/url.h"
+#include "../src/core/fetch/frame_client.h"
+#include "../src/core/fetch/url.h"
 #include "rig/rig_test.h"
 
 namespace portgauge {

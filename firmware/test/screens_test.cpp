@@ -1,7 +1,7 @@
-#include "../src/core/screens.h"
+#include "../src/core/screens/screens.h"
 
-#include "../src/core/canvas.h"
-#include "../src/core/font_data.h"
+#include "../src/core/screens/canvas.h"
+#include "../src/core/screens/font_data.h"
 #include "rig/rig_test.h"
 
 namespace portgauge {

@@ -1,4 +1,4 @@
-"""Prints src/core/font_data.h: the board's typeface as one-bit glyphs. Run by `make firmware-font`."""
+"""Prints src/core/screens/font_data.h: the board's typeface as one-bit glyphs. Run by `make firmware-font`."""
 
 import textwrap
 from pathlib import Path

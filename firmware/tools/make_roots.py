@@ -1,4 +1,4 @@
-"""Prints src/core/roots.h from the system's store, or from the PEM bundle given. Run by `make firmware-roots`."""
+"""Prints src/core/fetch/roots.h from the system's store, or from the PEM bundle given. Run by `make firmware-roots`."""
 
 import ssl
 import sys

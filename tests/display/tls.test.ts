@@ -56,7 +56,7 @@ test("a URL without http:// never falls back to it", async () => {
 });
 
 test("the built-in roots are whole, and those of each authority that Cloudflare uses", () => {
-  const header = readFileSync(join(ROOT, "firmware/src/core/roots.h"), "utf8");
+  const header = readFileSync(join(ROOT, "firmware/src/core/fetch/roots.h"), "utf8");
   const roots = header.match(/-----BEGIN[^)]+/g).map((pem) => new X509Certificate(pem));
   expect(roots.filter((each) => !each.ca || !each.verify(each.publicKey))).toEqual([]);
   const names = roots.map((each) => each.subject).join();

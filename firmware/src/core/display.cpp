@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <type_traits>
 
-#include "screens.h"
-#include "uplink.h"
+#include "fetch/uplink.h"
+#include "screens/screens.h"
 #include "version.h"
 
 namespace portgauge {

@@ -4,12 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include "console.h"
-#include "frame_store.h"
-#include "glass.h"
-#include "line_reader.h"
-#include "schedule.h"
-#include "settings.h"
+#include "console/console.h"
+#include "console/line_reader.h"
+#include "fetch/schedule.h"
+#include "glass/frame_store.h"
+#include "glass/glass.h"
+#include "settings/settings.h"
 
 namespace portgauge {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "../core/settings.h"
+#include "../core/settings/settings.h"
 
 namespace portgauge {
 

@@ -1,11 +1,11 @@
 #include "parsers.h"
 
-#include "../../src/core/console.h"
-#include "../../src/core/frame_store.h"
-#include "../../src/core/glass.h"
-#include "../../src/core/line_reader.h"
+#include "../../src/core/console/console.h"
+#include "../../src/core/console/line_reader.h"
+#include "../../src/core/fetch/url.h"
+#include "../../src/core/glass/frame_store.h"
+#include "../../src/core/glass/glass.h"
 #include "../../src/core/text.h"
-#include "../../src/core/url.h"
 #include "fake_server.h"
 
 namespace portgauge {

@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "../../src/core/screens.h"
+#include "../../src/core/screens/screens.h"
 #include "fake_server.h"
 
 namespace portgauge {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "../text.h"
 #include "line_reader.h"
-#include "text.h"
 
 namespace portgauge {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "hardware.h"
-#include "settings.h"
+#include "../hardware.h"
+#include "../settings/settings.h"
 
 namespace portgauge {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "certificate.h"
-#include "text.h"
+#include "../settings/certificate.h"
+#include "../text.h"
 
 namespace portgauge {
 namespace {

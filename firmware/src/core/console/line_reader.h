@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "hardware.h"
+#include "../hardware.h"
 
 namespace portgauge {
 

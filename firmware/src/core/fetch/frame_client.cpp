@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "text.h"
+#include "../text.h"
+#include "../version.h"
 #include "url.h"
-#include "version.h"
 
 namespace portgauge {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "frame.h"
-#include "hardware.h"
-#include "timekeeper.h"
+#include "../frame.h"
+#include "../hardware.h"
+#include "../timekeeper.h"
 
 namespace portgauge {
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "hardware.h"
+#include "../hardware.h"
 
 namespace portgauge {
 

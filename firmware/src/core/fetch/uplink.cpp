@@ -1,6 +1,6 @@
 #include "uplink.h"
 
-#include "certificate.h"
+#include "../settings/certificate.h"
 #include "roots.h"
 
 namespace portgauge {

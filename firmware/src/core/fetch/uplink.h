@@ -1,9 +1,9 @@
 #pragma once
 
+#include "../hardware.h"
+#include "../settings/settings.h"
+#include "../timekeeper.h"
 #include "frame_client.h"
-#include "hardware.h"
-#include "settings.h"
-#include "timekeeper.h"
 
 namespace portgauge {
 

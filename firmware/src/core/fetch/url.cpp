@@ -1,6 +1,6 @@
 #include "url.h"
 
-#include "text.h"
+#include "../text.h"
 
 namespace portgauge {
 namespace {

@@ -1,7 +1,7 @@
 #include "frame_store.h"
 
-#include "record.h"
-#include "text.h"
+#include "../record.h"
+#include "../text.h"
 
 namespace portgauge {
 namespace {

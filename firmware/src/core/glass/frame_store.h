@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "frame_client.h"
-#include "hardware.h"
+#include "../fetch/frame_client.h"
+#include "../hardware.h"
 
 namespace portgauge {
 

@@ -1,6 +1,6 @@
 #include "glass.h"
 
-#include "record.h"
+#include "../record.h"
 
 namespace portgauge {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "hardware.h"
+#include "../hardware.h"
+#include "../timekeeper.h"
 #include "picture.h"
-#include "timekeeper.h"
 #include "uc8179.h"
 
 namespace portgauge {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "failure.h"
-#include "frame.h"
+#include "../failure.h"
+#include "../frame.h"
 
 namespace portgauge {
 

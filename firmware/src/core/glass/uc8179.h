@@ -3,9 +3,9 @@
 #include <functional>
 #include <initializer_list>
 
-#include "frame.h"
-#include "hardware.h"
-#include "timekeeper.h"
+#include "../frame.h"
+#include "../hardware.h"
+#include "../timekeeper.h"
 
 namespace portgauge {
 

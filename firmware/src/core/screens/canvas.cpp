@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "text.h"
+#include "../text.h"
 
 namespace portgauge {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
+#include "../frame.h"
 #include "font.h"
-#include "frame.h"
 
 namespace portgauge {
 

@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include "../version.h"
 #include "canvas.h"
 #include "font_data.h"
-#include "version.h"
 
 namespace portgauge {
 namespace {

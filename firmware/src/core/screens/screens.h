@@ -1,6 +1,6 @@
 #pragma once
 
-#include "picture.h"
+#include "../glass/picture.h"
 
 namespace portgauge {
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "text.h"
+#include "../text.h"
 
 namespace portgauge {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "boards.h"
+#include "../boards.h"
+#include "../fetch/url.h"
+#include "../text.h"
 #include "certificate.h"
-#include "text.h"
-#include "url.h"
 
 namespace portgauge {
 namespace {

@@ -1,8 +1,8 @@
 #include "settings.h"
 
-#include "frame.h"
-#include "record.h"
-#include "text.h"
+#include "../frame.h"
+#include "../record.h"
+#include "../text.h"
 
 namespace portgauge {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "hardware.h"
+#include "../glass/uc8179.h"
+#include "../hardware.h"
 #include "setting_rules.h"
-#include "uc8179.h"
 
 namespace portgauge {
 
