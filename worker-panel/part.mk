@@ -1,8 +1,8 @@
 PANEL_CONTRACT := worker-panel/src/panel/http/contract.json
 PANEL_PACKAGES := worker-panel/python_modules/workers/__init__.py
+BOARD_FONTS := worker-panel/src/panel/board/fonts/widths.json
 # Files under src/ that make generates.
-PANEL_DATA := $(PANEL_CONTRACT)
-include $(wildcard worker-panel/board.mk)
+PANEL_DATA := $(PANEL_CONTRACT) $(BOARD_FONTS)
 # Folders too, so that removing a file counts as a change.
 PANEL_SOURCES := $(shell find worker-panel/src worker-panel/offline -name __pycache__ -prune -o -print)
 
@@ -10,10 +10,14 @@ BUILD += build/panel/panel.zip build/panel/library.zip
 LINT += lint-panel
 TEST += test-panel test-panel-bundle
 BENCH += bench-panel-speed bench-panel-quota bench-panel-kills
-FUZZ += fuzz-api
+FUZZ += fuzz-api fuzz-board
 
 $(PANEL_CONTRACT): api/openapi.yaml worker-panel/tools/contract.py $(VENV)
 	$(PYTHON) worker-panel/tools/contract.py $< $@
+
+# The board's font comes from its npm package, unchanged, with its licence and a table of its widths.
+$(BOARD_FONTS): worker-panel/tools/copy_fonts.py $(NPM) $(VENV)
+	$(PYTHON) $< node_modules/@fontsource/ibm-plex-sans-condensed $(@D)
 
 # wrangler uploads python_modules/ with the Worker.
 $(PANEL_PACKAGES): worker-panel/requirements.txt | $(VENV)
@@ -49,3 +53,9 @@ bench-panel-speed bench-panel-quota bench-panel-kills: bench-panel-%: build | pa
 
 fuzz-api: build .tools/fuzz-venv/installed | packages-test
 	scripts/private-network.sh node tests/panel/fuzz/api.ts .tools/fuzz-venv/bin/schemathesis
+
+# The properties of the board's text, on new random input until the time is up.
+fuzz-board: $(VENV) $(PANEL_DATA)
+	cd worker-panel && while ((SECONDS < FUZZ_SECONDS)); do \
+	  $(PYTHON) -m pytest -q --hypothesis-profile fuzz tests/test_board_text.py; \
+	done

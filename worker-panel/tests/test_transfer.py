@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from harness import ADMIN, START, Api
-from panel.store import export, restore, schema
+from panel.backup import export, restore
+from panel.store import schema
 from panel.times import DAY, HOUR, iso
 from reports import keep_sending, send
 

@@ -1,4 +1,4 @@
-from panel.store import usage
+from panel.quota import usage
 from panel.times import DAY, HOUR, floor, iso
 from reports import keep_sending, report, send
 

@@ -13,6 +13,7 @@ from panel.access import sessions, tokens
 from panel.access.guard import admit
 from panel.alerts import api as alerts_api
 from panel.alerts.courier import deliver_due
+from panel.backup import api as backup_api
 from panel.context import Panel
 from panel.displays import api as displays_api
 from panel.displays import showing, trmnl
@@ -29,11 +30,12 @@ from panel.http.routes import Call, Routes
 from panel.incidents import api as incidents_api
 from panel.incidents.reminders import end_mutes, repeat_criticals, watch_channels
 from panel.incidents.silence import notice_silence
-from panel.store import api as store_api
+from panel.quota import api as quota_api
+from panel.quota.usage import save_tally
+from panel.quota.watch import watch_quota
 from panel.store.schema import NewerSchemaError, migrate
-from panel.store.upkeep import sweep, watch_quota
-from panel.store.usage import save_tally
 from panel.times import MINUTE
+from panel.upkeep import sweep
 
 routes = Routes()
 
@@ -52,7 +54,8 @@ ROUTES = (
     history_api.routes,
     incidents_api.routes,
     alerts_api.routes,
-    store_api.routes,
+    backup_api.routes,
+    quota_api.routes,
     displays_api.routes,
     showing.routes,
     trmnl.routes,

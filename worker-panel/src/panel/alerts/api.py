@@ -14,6 +14,7 @@ from panel.alerts.outbox import remove, waiting
 from panel.context import Panel
 from panel.http.messages import NO_CONTENT, Problem, Response, json_response
 from panel.http.routes import Call, Routes
+from panel.http.urls import is_web_url
 from panel.times import optional_iso
 
 # An alarm may make 50 requests on the free plan.
@@ -57,13 +58,9 @@ def _apply(panel: Panel, before: Channel, call: Call) -> Channel:
 
 
 def _check_url(channel: Channel) -> None:
-    try:
-        url = urlsplit(channel.url)
-        is_valid = url.scheme in ("http", "https") and url.hostname and url.port != 0
-    except ValueError:
-        is_valid = False
-    if not is_valid or not _VISIBLE_ASCII.fullmatch(channel.url):
+    if not (is_web_url(channel.url) and channel.url.isascii()):
         raise Problem(422, "body.url must be an http or https URL, in ASCII and without spaces.")
+    url = urlsplit(channel.url)
     if "@" in url.netloc:
         raise Problem(422, "body.url can't hold a user or a password. For ntfy, give an access token as the secret.")
     if channel.kind == "ntfy" and not url.path.strip("/"):

@@ -3,11 +3,11 @@
 import json
 from dataclasses import dataclass, field
 
+from panel.compact import compact
 from panel.context import Panel
 from panel.fleet.patterns import matches
 from panel.incidents.incident import Trouble
 from panel.severity import is_worse
-from panel.store.database import compact
 
 
 @dataclass

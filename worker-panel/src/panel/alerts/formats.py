@@ -11,8 +11,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from panel.alerts.channel import Channel
 from panel.alerts.message import Message
+from panel.compact import compact
 from panel.context import Outgoing
-from panel.store.database import compact
 
 USER_AGENT = {"User-Agent": "portgauge/1"}
 SIGNING_KEY_PREFIX = "whsec_"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from panel.alerts.alert import Alert, alert_of
 from panel.alerts.channel import Channel, channels
+from panel.compact import compact
 from panel.context import Panel
 from panel.fleet import roster
 from panel.incidents.incident import Incident
-from panel.store.database import compact
 
 # Alerts wait until none has come for this long, so that hosts that fail together make one message.
 LULL_S = 5

@@ -1,18 +1,12 @@
+from panel.backup.export import export
+from panel.backup.restore import restore
 from panel.context import Panel
 from panel.http.body import decoded_chunks
 from panel.http.messages import Response, json_response
 from panel.http.routes import Call, Routes
-from panel.store.export import export
-from panel.store.restore import restore
-from panel.store.usage import usage_view
 from panel.times import iso
 
 routes = Routes()
-
-
-@routes.handle("getUsage")
-def get_usage(panel: Panel, call: Call) -> Response:
-    return json_response(usage_view(panel))
 
 
 @routes.handle("exportFleet")

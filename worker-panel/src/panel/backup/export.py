@@ -10,9 +10,10 @@ Rows are as schema N has them. An import migrates them, so an export opens in ev
 from binascii import crc32
 from collections.abc import Iterator
 
+from panel.compact import compact
 from panel.context import Panel
 from panel.history.record import folding
-from panel.store.database import Database, Row, compact
+from panel.store.database import Database, Row
 from panel.store.schema import VERSION, tables
 from panel.times import MINUTE, iso
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from panel.access.tokens import new_id
 from panel.alerts.channel import channels
+from panel.backup.export import FORMAT
 from panel.context import Panel
 from panel.fleet import roster
 from panel.http.body import MIB, nesting, too_large
 from panel.http.messages import Problem
 from panel.incidents.tracker import open_incidents
-from panel.store.export import FORMAT
 from panel.store.schema import VERSION, migrate, tables
 from panel.times import DAY
 

@@ -4,10 +4,11 @@ import json
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from panel.compact import compact
 from panel.context import Panel
 from panel.displays.settings import Settings
 from panel.http.messages import Problem
-from panel.store.database import Row, compact
+from panel.store.database import Row
 
 
 @dataclass

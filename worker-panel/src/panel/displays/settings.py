@@ -3,10 +3,10 @@
 from dataclasses import dataclass, fields, replace
 from datetime import datetime, time, timedelta
 from typing import Any, Self
-from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 from panel.http.messages import Problem
+from panel.http.urls import is_web_url
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Settings:
             raise Problem(422, "body.hosts is empty. Give host names or patterns, or * for every host.")
         if quiet_hours and quiet_hours["from"] == quiet_hours["to"]:
             raise Problem(422, "body.quiet_hours must not end when they begin.")
-        if settings.page_url is not None:
-            _check_page_url(settings.page_url)
+        if settings.page_url is not None and not is_web_url(settings.page_url):
+            raise Problem(422, "body.page_url must be an http or https URL, without spaces.")
         return settings
 
     def asleep_until(self, now: float) -> float | None:
@@ -55,13 +55,3 @@ def _zone_named(name: str) -> str:
         if zone.lower() == wanted:
             return zone
     raise Problem(422, f"body.zone {name!a} is not a time zone. Give a name such as Europe/Berlin.")
-
-
-def _check_page_url(url: str) -> None:
-    try:
-        parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not usable or not url.isprintable() or " " in url:
-        raise Problem(422, "body.page_url must be an http or https URL, without spaces.")

@@ -9,7 +9,7 @@ from panel.context import Panel
 from panel.fleet import roster
 from panel.fleet.host import Host
 from panel.fleet.report import Pool, Report, brief_pool, fullness, pool_severities
-from panel.severity import RANK
+from panel.severity import RANK, worst
 
 MAX_DESTINATIONS = 100
 MAX_HOSTS_EACH = 10
@@ -24,7 +24,7 @@ class _Destination:
     hosts: list[tuple[float, str, str, Pool]] = field(default_factory=list)
 
     def add(self, host: Host, severity: str, pool: Pool) -> None:
-        self.severity = min(self.severity, severity, key=RANK.__getitem__)
+        self.severity = worst(self.severity, severity)
         self.host_count += 1
         insort(self.hosts, (-fullness(pool), host.name, severity, brief_pool(pool)))
         del self.hosts[MAX_HOSTS_EACH:]

@@ -2,8 +2,8 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from panel.compact import compact
 from panel.fleet.ledger import Ledger
-from panel.store.database import compact
 from panel.times import MINUTE, floor, iso, optional_iso
 
 SILENT_AFTER_INTERVALS = 3

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from panel.compact import compact
 from panel.context import Panel
 from panel.fleet import roster
 from panel.fleet.host import SILENT_AFTER_INTERVALS, Host
@@ -17,8 +18,7 @@ from panel.http.rate import RateLimit
 from panel.http.routes import Call, Routes
 from panel.incidents.from_reports import follow_report
 from panel.incidents.tracker import resolve_host
-from panel.store.database import compact
-from panel.store.usage import PAUSED_SAVE_EVERY, history_paused, tally_to_save
+from panel.quota.usage import PAUSED_SAVE_EVERY, history_paused, tally_to_save
 from panel.times import parse_time
 
 MAX_HOSTS = 2000

@@ -3,7 +3,7 @@
 from typing import Any
 
 from panel.history.histogram import from_report, percentile
-from panel.severity import RANK
+from panel.severity import RANK, worst
 
 Report = dict[str, Any]
 Pool = dict[str, Any]
@@ -32,8 +32,7 @@ def verdict(report: Report) -> str:
     severities = [report["severity"], *(finding["severity"] for finding in report["findings"])]
     if report["pools"] is None:
         severities.append("unknown")
-    worst: str = min(severities, key=RANK.__getitem__)
-    return worst
+    return worst(*severities)
 
 
 def worst_finding(report: Report) -> Finding | None:
@@ -45,7 +44,7 @@ def pool_severities(report: Report) -> dict[str, str]:
     severities = {pool["id"]: pool.get("severity", "ok") for pool in report["pools"] or ()}
     for finding in report["findings"]:
         if finding["pool"] in severities:
-            severities[finding["pool"]] = min(severities[finding["pool"]], finding["severity"], key=RANK.__getitem__)
+            severities[finding["pool"]] = worst(severities[finding["pool"]], finding["severity"])
     return severities
 
 

@@ -7,7 +7,7 @@ from panel.history.sample import CONNECTS
 from panel.http.messages import Problem, Response, json_response
 from panel.http.routes import Call, Routes
 from panel.http.spreadsheet import csv_response
-from panel.store.usage import reads_are_short
+from panel.quota.usage import reads_are_short
 from panel.times import HOUR, parse_time
 
 routes = Routes()

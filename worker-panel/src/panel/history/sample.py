@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from operator import add
 from typing import Any, NamedTuple
 
+from panel.compact import compact
 from panel.fleet.report import Report, worst_fullness
 from panel.history.histogram import Histogram, from_report, merge
-from panel.store.database import compact
 from panel.times import MINUTE, floor
 
 CONNECTS = ("attempted", "no_port", "refused", "timed_out", "other")

@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any
 
-from panel.store.database import compact
+from panel.compact import compact
 
 
 @dataclass(frozen=True)

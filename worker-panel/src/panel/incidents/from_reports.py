@@ -9,13 +9,15 @@ from panel.fleet.report import Report, worst_pool
 from panel.incidents.incident import Incident, Key, Trouble
 from panel.incidents.silence import HOST_SILENT
 from panel.incidents.tracker import doubt_calm, note_calm, open_on, raise_incident
-from panel.severity import RANK, is_worse
+from panel.severity import RANK, is_worse, worst
 from panel.times import HOUR, MINUTE
 
 QUIET_INTERVALS = 5
 MAX_QUIET_SPELL = 5 * MINUTE
 # A host that falls silent again within this is flapping.
 STEADY_AFTER = HOUR
+
+_RUN_CHECK = "Run `portgauge check` on the host."
 
 
 def follow_report(panel: Panel, host: Host, report: Report, takes_turns: bool) -> None:
@@ -47,7 +49,7 @@ def _troubles(host: Host, report: Report, takes_turns: bool) -> Iterator[Trouble
     explained = "ok"
     for finding in report["findings"]:
         if finding["severity"] != "ok":
-            explained = min(explained, finding["severity"], key=RANK.__getitem__)
+            explained = worst(explained, finding["severity"])
             figures = next((pool for pool in report["pools"] or () if pool["id"] == finding["pool"]), None)
             code, severity, summary = finding["code"], finding["severity"], finding["summary"]
             yield Trouble(code, severity, summary, host.name, pool=finding["pool"], finding=finding, figures=figures)
@@ -55,19 +57,11 @@ def _troubles(host: Host, report: Report, takes_turns: bool) -> Iterator[Trouble
     if host.verdict == "unknown" or report["pools"] is None:
         reason = report["coverage"].get("pools", {}).get("reason")
         summary = f"The collector can't read this host's pools{f': {reason}' if reason else '.'}"
-        yield Trouble("pools-unknown", "unknown", summary, host.name, advice="Run `portgauge check` on the host.")
+        yield Trouble("pools-unknown", "unknown", summary, host.name, advice=_RUN_CHECK)
     if host.verdict != "unknown" and is_worse(host.verdict, explained):
         pool, summary = worst_pool(report), f"The collector calls this host {host.verdict}, and names no cause."
-        advice = "Run `portgauge check` on the host."
-        yield Trouble(
-            "unexplained",
-            host.verdict,
-            summary,
-            host.name,
-            pool=pool["id"] if pool else None,
-            advice=advice,
-            figures=pool,
-        )
+        pool_id = pool["id"] if pool else None
+        yield Trouble("unexplained", host.verdict, summary, host.name, pool=pool_id, advice=_RUN_CHECK, figures=pool)
     if takes_turns:
         summary = "Two collectors take turns reporting under this name, so each hides the other."
         yield Trouble("name-shared", "warning", summary, host.name, advice="Give each its own name, with --name.")

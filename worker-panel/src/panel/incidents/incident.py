@@ -2,8 +2,9 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
+from panel.compact import compact
 from panel.fleet.report import Finding, Pool
-from panel.store.database import Row, compact
+from panel.store.database import Row
 from panel.times import iso, optional_iso
 
 Key = tuple[str | None, str | None, str | None, str | None]

@@ -1,11 +1,10 @@
 """Counts what Cloudflare bills, against the free plan's daily quotas."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from panel.context import Panel
 from panel.fleet import roster
-from panel.times import DAY, HOUR, MINUTE, floor, iso
+from panel.times import DAY, HOUR, MINUTE, floor
 
 _ROWS_READ = 5_000_000
 _ROWS_WRITTEN = 100_000
@@ -17,6 +16,8 @@ _QUOTAS = (
 _FREE_STORAGE = 5 * 10**9
 _OBJECT_STORAGE = 10 * 10**9
 
+# The share of a quota that counts as nearly all.
+NEARLY = 0.9
 # While history is paused, a host whose verdict stands is written this often.
 PAUSED_SAVE_EVERY = 10 * MINUTE
 # What the alarm, displays and alerts write, by the minute and at once.
@@ -94,13 +95,4 @@ def history_paused(panel: Panel) -> bool:
 
 def reads_are_short(panel: Panel) -> bool:
     _, _, read, _ = tally(panel)
-    return is_rationed(panel) and read >= 0.9 * _ROWS_READ
-
-
-def usage_view(panel: Panel) -> dict[str, Any]:
-    return {
-        "resets_at": iso(floor(panel.now, DAY) + DAY),
-        "plan": panel.settings.plan,
-        "history_paused": history_paused(panel),
-        "meters": [vars(meter) for meter in (*daily_meters(panel), storage_meter(panel))],
-    }
+    return is_rationed(panel) and read >= NEARLY * _ROWS_READ

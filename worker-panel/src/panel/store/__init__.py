@@ -1,1 +1,1 @@
-"""The database: its schema, its export, and what it costs."""
+"""The database and its schema."""

@@ -3,16 +3,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
+from panel.compact import compact
+
 # A Durable Object binds `True` as text, refuses integers from 2^53 - 1, and its blobs would not survive an export.
 Value = str | int | float | None
 Row = dict[str, Any]
-
-_encoder = json.JSONEncoder(separators=(",", ":"), check_circular=False)
-
-
-def compact(value: Any) -> str:
-    """JSON without spaces."""
-    return _encoder.encode(value)
 
 
 class Database(ABC):

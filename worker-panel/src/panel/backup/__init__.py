@@ -1,0 +1,1 @@
+"""Exporting all that is stored, and importing it again."""

@@ -1,0 +1,1 @@
+"""What the panel costs, and keeping that within Cloudflare's free plan."""
