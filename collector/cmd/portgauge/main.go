@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -49,12 +50,25 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the program at once.
 	context.AfterFunc(ctx, stop)
-	err := newRootCommand().ExecuteContext(ctx)
-	if status, ok := errors.AsType[exitStatus](err); ok {
-		os.Exit(int(status))
+	os.Exit(execute(ctx, newRootCommand()))
+}
+
+// execute gives the exit status.
+func execute(ctx context.Context, root *cobra.Command) (status int) {
+	// Go's own status for a panic is 2, which would read as "critical".
+	defer func() {
+		if cause := recover(); cause != nil {
+			root.PrintErrf("portgauge: panic: %v\n%s", cause, debug.Stack())
+			status = exitUnknown
+		}
+	}()
+	err := root.ExecuteContext(ctx)
+	if verdict, ok := errors.AsType[exitStatus](err); ok {
+		return int(verdict)
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "portgauge:", err)
-		os.Exit(exitUnknown)
+		root.PrintErrln("portgauge:", err)
+		return exitUnknown
 	}
+	return 0
 }
