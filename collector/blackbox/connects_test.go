@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cilium/ebpf"
 	"github.com/cilium/ebpf/asm"
@@ -153,8 +154,7 @@ func TestTimeWaitHasACulpritThatIsGone(t *testing.T) {
 func TestALostSYNHasItsFindingAndASlowHandshake(t *testing.T) {
 	for code, obstruct := range map[string]func(*nstest.Namespace, *nstest.Server) (clear func()){
 		"syn-unanswered": func(ns *nstest.Namespace, _ *nstest.Server) func() {
-			ns.Exec("nft", "add table inet t; add chain inet t in { type filter hook input priority 0; }; add rule inet t in tcp dport 80 drop")
-			return func() { ns.Exec("nft", "flush ruleset") }
+			return ns.Filter("tcp dport 80 drop")
 		},
 		"accept-queue": func(ns *nstest.Namespace, server *nstest.Server) func() {
 			ns.Check(unix.Listen(int(server.Listener), 0))
@@ -165,26 +165,19 @@ func TestALostSYNHasItsFindingAndASlowHandshake(t *testing.T) {
 	} {
 		t.Run(code, func(t *testing.T) {
 			rootTest(t, func(ns *nstest.Namespace) {
-				server := ns.Listen("127.0.0.1:80")
-				clear := obstruct(ns, server)
+				clear := obstruct(ns, ns.Listen("127.0.0.1:80"))
 				watch := check(ns).watching()
-				var waiting []unix.PollFd
+				var waiting []blocking.Socket
 				for range 10 {
-					socket, err := blocking.Open(unix.SOCK_STREAM|unix.SOCK_NONBLOCK, server.Address.Addr())
-					ns.Check(err)
-					socket.Connect(server.Address)
-					waiting = append(waiting, unix.PollFd{Fd: int32(socket), Events: unix.POLLOUT})
+					waiting = append(waiting, ns.Begin("127.0.0.1:80"))
 				}
 				clear()
-				nstest.Eventually(ns, "the second SYNs are answered", func() bool {
-					ready, _ := unix.Poll(waiting, 0)
-					return ready == len(waiting)
-				})
+				ns.Await(waiting...)
 				r := watch.finish(1)
 
 				ns.Log(show(onlyFinding(ns, r, code)))
 				latency := poolTo(ns, r, "127.0.0.1:80").Latency
-				if histogram.Quantile(*latency.Handshake, 0).Seconds() < 0.9 || histogram.Quantile(*latency.Search, 0.1).Seconds() > 0.001 {
+				if histogram.Above(*latency.Handshake, time.Second) != 10 || histogram.Above(*latency.Search, time.Second) != 0 {
 					ns.Error(show(latency))
 				}
 			})
@@ -273,13 +266,10 @@ func neighbour(ns *nstest.Namespace) *ebpf.Program {
 
 func TestTheHooksLeaveOtherProgramsAndTheTrafficAlone(t *testing.T) {
 	rootTest(t, func(ns *nstest.Namespace) {
-		ns.Exec("nft", "add table inet t; add chain inet t in { type filter hook input priority 0; }; add rule inet t in tcp dport 81 drop")
+		ns.Filter("tcp dport 81 drop")
 		synTimeout := func() uint32 {
-			address := netip.MustParseAddrPort("127.0.0.1:81")
-			socket, err := blocking.Open(unix.SOCK_STREAM|unix.SOCK_NONBLOCK, address.Addr())
-			ns.Check(err)
+			socket := ns.Begin("127.0.0.1:81")
 			defer socket.Close()
-			socket.Connect(address)
 			info, err := unix.GetsockoptTCPInfo(int(socket), unix.IPPROTO_TCP, unix.TCP_INFO)
 			ns.Check(err)
 			return info.Rto

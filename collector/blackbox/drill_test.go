@@ -51,7 +51,7 @@ func TestADrillRunsOutOfPortsElsewhereAndLeaves(t *testing.T) {
 func TestAnInterruptedDrillStillLeaves(t *testing.T) {
 	t.Parallel()
 	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
-		drill := portgauge(ns, "drill")
+		drill := portgauge(ns, "drill", "--duration", "1h")
 		output, input, err := os.Pipe()
 		ns.Check(err)
 		drill.Stdout = input
@@ -70,8 +70,7 @@ func TestAnInterruptedDrillStillLeaves(t *testing.T) {
 }
 
 func TestADrillRefusesMisuseAndTheHostsNamespace(t *testing.T) {
-	t.Parallel()
-	nstest.Run(t, func(ns *nstest.Namespace) {
+	rootTest(t, func(ns *nstest.Namespace) {
 		portgauge(ns, "drill", "flood").refuses("invalid argument")
 		portgauge(ns, "drill", "--duration", "2h").refuses("from 10s to 1h")
 		portgauge(ns, "drill", "--url", "http://127.0.0.1:1").refuses("token")

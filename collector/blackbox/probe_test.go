@@ -1,20 +1,16 @@
 package blackbox
 
 import (
-	"compress/gzip"
-	"encoding/json"
 	"fmt"
-	"net"
-	"net/http"
 	"os"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/delivery/paneltest"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/probe"
 	"portgauge/collector/internal/report"
@@ -41,8 +37,7 @@ func TestProbeSpeaksToPeopleAndPrograms(t *testing.T) {
 		}
 
 		// Every second SYN is refused.
-		ns.Exec("nft", "add table inet t; add chain inet t in { type filter hook input priority 0; }; "+
-			"add rule inet t in tcp flags == syn numgen inc mod 2 == 1 reject with tcp reset")
+		ns.Filter("tcp flags == syn numgen inc mod 2 == 1 reject with tcp reset")
 		series := decode[probe.Series](ns, portgauge(ns, "probe", "127.0.0.1:80", "--json", "--count", "4", "--interval", "50ms").exits(1))
 		if series.Method != "reset" || series.Results["open"] != 2 || series.Results["refused"] != 2 ||
 			series.Attempts[3].Time.Sub(series.Attempts[0].Time) < 100*time.Millisecond {
@@ -87,35 +82,30 @@ func TestProbeRefusesMisuse(t *testing.T) {
 
 func TestRunReportsProbesWithoutPrivileges(t *testing.T) {
 	rootTest(t, func(ns *nstest.Namespace) {
-		var latest atomic.Pointer[report.Report]
-		panel, err := net.Listen("tcp", "127.0.0.1:8787")
-		ns.Check(err)
-		go http.Serve(panel, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			var reports []report.Report
-			if body, err := gzip.NewReader(r.Body); err == nil && json.NewDecoder(body).Decode(&reports) == nil {
-				latest.Store(&reports[len(reports)-1])
-				fmt.Fprintf(w, "[%s]", strings.Repeat(`,{"result":"stored"}`, len(reports))[1:])
-			}
-		}))
+		panel := paneltest.Start(ns)
+		latest := func() report.Report {
+			arrivals := panel.Arrivals()
+			return arrivals[len(arrivals)-1].Report
+		}
 		state, err := os.MkdirTemp("", "portgauge-state-")
 		ns.Check(err)
 		defer os.RemoveAll(state)
 		ns.Check(os.Chown(state, 65534, 65534))
 
 		ns.Listen("127.0.0.1:80")
-		p := portgauge(ns, "run", "--url", "http://127.0.0.1:8787", "--state-dir", state, "--interval", "1s", "--namespaces", "own",
+		p := portgauge(ns, "run", "--url", panel.URL, "--state-dir", state, "--interval", "1s", "--namespaces", "own",
 			"--probe", "web=127.0.0.1:80", "--probe", "db=[::1]:5432").asNobody()
 		p.Env = append(os.Environ(), "PORTGAUGE_TOKEN=test")
 		p.start()
-		nstest.Eventually(ns, "a report arrives", func() bool { return latest.Load() != nil })
-		r := *latest.Load()
+		nstest.Eventually(ns, "a report arrives", func() bool { return len(panel.Arrivals()) > 0 })
+		r := latest()
 		if f := onlyFinding(ns, r, "probe-failed"); r.Severity != report.Warning || !strings.Contains(f.Summary, "db") || r.Latency != nil ||
 			len(r.Probes) != 2 || r.Probes[0].Result != "open" || *r.Probes[0].ConnectNS <= 0 || r.Probes[1].Result != "refused" {
 			ns.Error(show(r))
 		}
 
 		ns.Listen("[::1]:5432")
-		nstest.Eventually(ns, "the finding goes", func() bool { return len(latest.Load().Findings) == 0 })
+		nstest.Eventually(ns, "the finding goes", func() bool { return len(latest().Findings) == 0 })
 		p.Process.Signal(unix.SIGTERM)
 		p.exits(0)
 	})

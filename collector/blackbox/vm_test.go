@@ -40,6 +40,9 @@ func TestOnABareKernelCheckFallsBack(t *testing.T) {
 
 func TestRaisingConntrackMaxRelievesAFullTable(t *testing.T) {
 	const setting = "/proc/sys/net/netfilter/nf_conntrack_max"
+	if options, _ := os.ReadFile("/proc/cmdline"); !strings.Contains(string(options), " portgauge-kernel-test ") {
+		nstest.Skip(t, "changes the whole machine's limit, so it runs only under make test-kernels")
+	}
 	onHost := func(command string) { portgauge(t).through("nsenter", "-t", "1", "-n", "sh", "-c", command).exits(0) }
 	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
 		ns.Exec("nft", "add table ip t; add chain ip t out { type filter hook output priority 0; }; add rule ip t out ct state new accept")

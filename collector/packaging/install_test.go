@@ -17,12 +17,15 @@ import (
 // Status 1 and 2 are verdicts, not failures.
 const check = `portgauge check --json --watch 100ms || (($? < 3))`
 
-func (r root) reports(script string) (reports []report.Report) {
+func (r root) reports(count int, script string) (reports []report.Report) {
 	r.Helper()
 	for decoder := json.NewDecoder(strings.NewReader(r.sh(script))); decoder.More(); {
 		var next report.Report
 		r.Check(decoder.Decode(&next))
 		reports = append(reports, next)
+	}
+	if len(reports) != count {
+		r.Fatalf("got %d reports, not %d", len(reports), count)
 	}
 	return reports
 }
@@ -60,7 +63,7 @@ func TestTheDebWorksForRootAndForNobody(t *testing.T) {
 
 		r.PortRange(40000, 40099)
 		r.Listen("127.0.0.1:80").Hold(96)
-		both := r.reports(check + "\nsetpriv --reuid nobody --regid nogroup --clear-groups " + check)
+		both := r.reports(2, check+"\nsetpriv --reuid nobody --regid nogroup --clear-groups "+check)
 		for i, got := range both {
 			if asRoot := i == 0; got.Severity != report.Critical || got.Pools[0].Free != 4 || got.Coverage["latency"].OK != asRoot {
 				r.Fatalf("as root (%v): %+v", asRoot, got)
@@ -134,7 +137,7 @@ func TestWhatEachCapabilityBuys(t *testing.T) {
 			kept := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return strings.Contains(c.without, name) })
 			script += asServiceWith(t, kept) + check + "\n"
 		}
-		for i, got := range r.reports(script) {
+		for i, got := range r.reports(len(cases), script) {
 			if sight(got) != cases[i].want {
 				r.Errorf("without %q it sees %q: %+v", cases[i].without, sight(got), got.Coverage)
 			}

@@ -30,10 +30,7 @@ type root struct {
 func inRoot(t *testing.T, body func(root)) {
 	nstest.Need(t, "dpkg", "setpriv", "unshare")
 	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
-		// The mounts are this thread's and its children's alone.
-		runtime.LockOSThread()
-		ns.Check(unix.Unshare(unix.CLONE_NEWNS))
-		ns.Check(unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""))
+		ns.PrivateMounts()
 		scratch, err := os.MkdirTemp("", "portgauge-root-")
 		ns.Check(err)
 		// Not RemoveAll, which would walk into the mounts.

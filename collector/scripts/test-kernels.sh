@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Usage: test-kernels.sh CACHE. Runs the collector's tests on Debian's kernels, under QEMU with no network.
-# KERNELS="6.1 bare" and SUITES=pools,monitor narrow it.
+# KERNELS="6.1 6.12" and SUITES=pools,monitor narrow it.
 set -euo pipefail
 PATH=$PATH:/usr/sbin:/sbin
 mkdir -p "$1"
@@ -53,7 +53,7 @@ failed=()
 for kernel in ${KERNELS:-6.1 6.12 bare}; do
   fetch_kernel "${packages[$kernel]}"
   folder=$cache/${packages[$kernel]}
-  options="console=ttyS0 quiet loglevel=1 panic=-1 mitigations=off KERNEL=$kernel SUITES=${SUITES:-}"
+  options="console=ttyS0 quiet loglevel=1 panic=-1 mitigations=off portgauge-kernel-test KERNEL=$kernel SUITES=${SUITES:-}"
   [[ $kernel != bare ]] || options+=" ipv6.disable=1"
   cat "$scratch/root.cpio" "$folder/modules.cpio" >"$scratch/initrd"
   # With a thread for each CPU, the emulator can crash a kernel that is patching its own code.

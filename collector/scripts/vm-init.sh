@@ -9,9 +9,10 @@ mount -t devtmpfs devtmpfs /dev
 mount -t cgroup2 cgroup2 /sys/fs/cgroup
 ulimit -n 20000
 
-passed=true
+passed=true ran=false
 suite() {
   [[ ,${SUITES:-$1}, == *,$1,* ]] || return 0
+  ran=true
   local began=$SECONDS result=ok
   "/tests/$1.test" -test.parallel 3 -test.run "$2" -test.skip "${3:-^$}" >/tmp/log 2>&1 || {
     cat /tmp/log
@@ -35,5 +36,6 @@ else
   # These take minutes under emulation, or compare times that it distorts.
   suite connects . '100000|FullMaps|SearchSlows|LostSYN'
 fi
-if $passed; then echo "ALL PASSED on $KERNEL"; fi
+$ran || echo "SUITES names no suite of $KERNEL"
+if $ran && $passed; then echo "ALL PASSED on $KERNEL"; fi
 poweroff -f

@@ -18,7 +18,7 @@ import (
 func TestCountsAreExactOver100000ConnectsWhileBeingDrained(t *testing.T) {
 	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
 		ns.PortRange(40000, 40199)
-		dropSYNs(ns, "82")
+		ns.Filter("tcp dport 82 drop")
 		v4, v6, full := ns.Listen("127.0.0.1:80"), ns.Listen("[::1]:80"), ns.Listen("127.0.0.1:83")
 		w := watch(ns)
 
@@ -30,7 +30,7 @@ func TestCountsAreExactOver100000ConnectsWhileBeingDrained(t *testing.T) {
 		})
 		work.Go(func() {
 			for range 40000 {
-				nstest.Release(v6.HoldWith(1, func() (blocking.Socket, error) { return begin(ns, "[::1]:80"), nil }))
+				nstest.Release(v6.HoldWith(1, func() (blocking.Socket, error) { return ns.Begin("[::1]:80"), nil }))
 			}
 		})
 		work.Go(func() {
@@ -45,11 +45,9 @@ func TestCountsAreExactOver100000ConnectsWhileBeingDrained(t *testing.T) {
 		work.Go(func() {
 			var sockets []blocking.Socket
 			for range 50 {
-				sockets = append(sockets, begin(ns, "127.0.0.1:82", blocking.Option{Level: unix.IPPROTO_TCP, Name: unix.TCP_USER_TIMEOUT, Value: 100}))
+				sockets = append(sockets, ns.Begin("127.0.0.1:82", blocking.Option{Level: unix.IPPROTO_TCP, Name: unix.TCP_USER_TIMEOUT, Value: 100}))
 			}
-			for _, socket := range sockets {
-				await(ns, socket)
-			}
+			ns.Await(sockets...)
 		})
 		done := make(chan struct{})
 		go func() { work.Wait(); close(done) }()
@@ -155,13 +153,13 @@ func TestSomeConnectsHaveNoSearchOrNoSlowHalf(t *testing.T) {
 
 func TestAProgramThatWaitsAndGivesUpHasTimedOut(t *testing.T) {
 	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
-		dropSYNs(ns, "80")
-		ns.Exec("nft", "add rule inet t in tcp dport 81 reject with icmp type host-unreachable")
+		ns.Filter("tcp dport 80 drop")
+		ns.Filter("tcp dport 81 reject with icmp type host-unreachable")
 		w := watch(ns)
 		const waiting = 1500 // more than fit in the map of attempts
 		var sockets []blocking.Socket
 		for range waiting {
-			sockets = append(sockets, begin(ns, "127.0.0.1:80"))
+			sockets = append(sockets, ns.Begin("127.0.0.1:80"))
 		}
 		expect(ns, new(drain(ns, w).Host), report.Connects{Attempted: waiting}, waiting, 0)
 		time.Sleep(500 * time.Millisecond)
@@ -175,7 +173,7 @@ func TestAProgramThatWaitsAndGivesUpHasTimedOut(t *testing.T) {
 
 		nstest.Eventually(ns, "a connect is dropped at once", func() bool {
 			start := time.Now()
-			begin(ns, "127.0.0.1:80").Close()
+			ns.Begin("127.0.0.1:80").Close()
 			quick, host := time.Since(start) < 400*time.Millisecond, drain(ns, w).Host
 			if quick {
 				expect(ns, &host, report.Connects{Attempted: 1, Other: 1}, 1, 0)

@@ -52,27 +52,3 @@ func fails(ns *nstest.Namespace, destination string, want error) {
 		ns.Fatalf("connecting to %s: %v, want %v", destination, err, want)
 	}
 }
-
-// begin starts a non-blocking connect.
-func begin(ns *nstest.Namespace, destination string, options ...blocking.Option) blocking.Socket {
-	ns.Helper()
-	address := netip.MustParseAddrPort(destination)
-	socket, err := blocking.Open(unix.SOCK_STREAM|unix.SOCK_NONBLOCK, address.Addr(), options...)
-	ns.Check(err)
-	if err := socket.Connect(address); !errors.Is(err, unix.EINPROGRESS) {
-		ns.Fatalf("connecting to %s: %v", destination, err)
-	}
-	return socket
-}
-
-func await(ns *nstest.Namespace, socket blocking.Socket) {
-	ns.Helper()
-	nstest.Eventually(ns, "the connect ends", func() bool {
-		ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(socket), Events: unix.POLLOUT}}, 100)
-		return ready > 0
-	})
-}
-
-func dropSYNs(ns *nstest.Namespace, port string) {
-	ns.Exec("nft", "add table inet t; add chain inet t in { type filter hook input priority 0; }; add rule inet t in tcp dport "+port+" drop")
-}

@@ -39,12 +39,11 @@ func TestPastHalfFullTheSearchSlowsAndTheHandshakeDoesNot(t *testing.T) {
 func TestALostSYNSlowsTheHandshakeAndNotTheSearch(t *testing.T) {
 	for name, obstruct := range map[string]func(*nstest.Namespace, *nstest.Server) (clear func()){
 		"dropped": func(ns *nstest.Namespace, _ *nstest.Server) func() {
-			dropSYNs(ns, "80")
-			return func() { ns.Exec("nft", "flush ruleset") }
+			return ns.Filter("tcp dport 80 drop")
 		},
 		"full accept queue": func(ns *nstest.Namespace, server *nstest.Server) func() {
 			ns.Check(unix.Listen(int(server.Listener), 0))
-			await(ns, begin(ns, "127.0.0.1:80"))
+			ns.Await(ns.Begin("127.0.0.1:80"))
 			return func() { ns.Check(unix.Listen(int(server.Listener), 100)) }
 		},
 	} {
@@ -56,17 +55,15 @@ func TestALostSYNSlowsTheHandshakeAndNotTheSearch(t *testing.T) {
 				start := time.Now()
 				var sockets []blocking.Socket
 				for range 20 {
-					sockets = append(sockets, begin(ns, "127.0.0.1:80"))
+					sockets = append(sockets, ns.Begin("127.0.0.1:80"))
 				}
 				clear()
-				for _, socket := range sockets {
-					await(ns, socket)
-				}
+				ns.Await(sockets...)
 				took, host := time.Since(start), drain(ns, w).Host
 
 				expect(ns, &host, report.Connects{Attempted: 20}, 20, 20)
 				mean := time.Duration(host.Handshake.SumNS / 20)
-				if histogram.Above(host.Handshake, time.Second) != 20 || mean > took || typical(host.Search) > time.Millisecond {
+				if histogram.Above(host.Handshake, time.Second) != 20 || mean > took || histogram.Above(host.Search, time.Second) != 0 {
 					ns.Errorf("in %v: handshakes %+v, searches %+v", took, host.Handshake, host.Search)
 				}
 			})

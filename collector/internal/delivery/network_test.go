@@ -1,7 +1,6 @@
 package delivery
 
 import (
-	"context"
 	"encoding/pem"
 	"errors"
 	"io"
@@ -14,7 +13,6 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/net/dns/dnsmessage"
 	"golang.org/x/sys/unix"
 
 	"portgauge/collector/internal/blocking"
@@ -44,34 +42,6 @@ func awaitHangUp(ns *nstest.Namespace) {
 	})
 }
 
-// serveDNS answers this process's lookups: every name is 127.0.0.1.
-func serveDNS(ns *nstest.Namespace) {
-	const address = "127.0.0.1:53"
-	server, err := net.ListenPacket("udp", address)
-	ns.Check(err)
-	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
-		return net.Dial("udp", address)
-	}}
-	go func() {
-		for buffer := make([]byte, 1500); ; {
-			var message dnsmessage.Message
-			size, from, err := server.ReadFrom(buffer)
-			if err != nil || message.Unpack(buffer[:size]) != nil {
-				return
-			}
-			message.Response, message.Authoritative = true, true
-			if question := message.Questions[0]; question.Type == dnsmessage.TypeA {
-				message.Answers = []dnsmessage.Resource{{
-					Header: dnsmessage.ResourceHeader{Name: question.Name, Class: question.Class},
-					Body:   &dnsmessage.AResource{A: [4]byte{127, 0, 0, 1}},
-				}}
-			}
-			answer, _ := message.Pack()
-			server.WriteTo(answer, from)
-		}
-	}()
-}
-
 func startTLSPanel(t *testing.T, address string) (p *panel, caFile string) {
 	p = newPanel(t, address)
 	p.StartTLS()
@@ -87,11 +57,11 @@ func isolate(ns *nstest.Namespace) {
 		ns.Setenv(name, "")
 		ns.Setenv(strings.ToLower(name), "")
 	}
-	serveDNS(ns)
+	ns.ServeNames("*", 0, "127.0.0.1")
 	ns.PortRange(40000, 40019)
 }
 
-// httptest's certificate is for example.com, which serveDNS puts on the namespace's loopback.
+// httptest's certificate is for example.com, which ServeNames puts on the namespace's loopback.
 const namedPanel = "https://example.com"
 
 func TestWithEveryPortGoneItReportsAndReconnects(t *testing.T) {

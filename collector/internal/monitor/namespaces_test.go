@@ -128,7 +128,7 @@ func TestEveryNamespaceHasItsOwnSettingsAndALastingName(t *testing.T) {
 			}
 		}
 		want := []string{"blue", "cache", "e1e1e1e1e1e1", "host#2", "mailer.service", "shop-db", "shop/api-7d9", "twin", "twin#2"}
-		if !slices.Equal(names, want) || !r.Coverage["namespaces"].OK || r.Connects.Attempted != 950 {
+		if !slices.Equal(names, want) || !r.Coverage["namespaces"].OK || r.Connects.Attempted != 950 || len(r.Findings) != len(want) {
 			h.fail(r, "found %q", names)
 		}
 		advice := map[string]string{"blue": "ip netns exec blue sysctl", "shop-db": "--sysctl", "shop/api-7d9": "securityContext", "twin": "nsenter -t "}

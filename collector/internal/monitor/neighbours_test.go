@@ -17,10 +17,7 @@ import (
 // knock starts connects, and doesn't wait for them.
 func (h *host) knock(server *nstest.Server, count int) (clients []blocking.Socket) {
 	for range count {
-		client, err := blocking.Open(unix.SOCK_STREAM|unix.SOCK_NONBLOCK, server.Address.Addr())
-		h.Check(err)
-		client.Connect(server.Address)
-		clients = append(clients, client)
+		clients = append(clients, h.Begin(server.Address.String()))
 	}
 	return clients
 }

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -79,7 +80,12 @@ func run(t *testing.T, body func(*Namespace), prepare func(*exec.Cmd)) {
 	}
 
 	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(t.Name()), "/", "$/^") + "$"
-	child := sandbox.Command(t.Context(), "-test.v", "-test.run", pattern)
+	args := []string{"-test.v", "-test.run", pattern}
+	// A child that hangs gives up first, so that its stacks are seen.
+	if deadline, ok := t.Deadline(); ok {
+		args = append(args, "-test.timeout", (time.Until(deadline) * 9 / 10).String())
+	}
+	child := sandbox.Command(t.Context(), args...)
 	child.Env = append(os.Environ(), insideVariable+"="+t.Name(), cgroupVariable+"=")
 	child.WaitDelay = 5 * time.Second
 	prepare(child)
@@ -142,6 +148,14 @@ func (ns *Namespace) Sysctl(name, value string) {
 func (ns *Namespace) PortRange(low, high int) {
 	ns.Helper()
 	ns.Sysctl("net.ipv4.ip_local_port_range", fmt.Sprint(low, high))
+}
+
+// PrivateMounts keeps what this goroutine and its children mount to themselves. The mounts end with it.
+func (ns *Namespace) PrivateMounts() {
+	ns.Helper()
+	runtime.LockOSThread()
+	ns.Check(syscall.Unshare(syscall.CLONE_NEWNS))
+	ns.Check(syscall.Mount("", "/", "", syscall.MS_REC|syscall.MS_PRIVATE, ""))
 }
 
 // Exec runs a program, such as ip or nft, to its end, and returns what it printed.

@@ -1,6 +1,7 @@
 package nstest
 
 import (
+	"errors"
 	"net/netip"
 
 	"portgauge/collector/internal/blocking"
@@ -64,6 +65,37 @@ func (ns *Namespace) Bind(kind int, address string, options ...blocking.Option) 
 	ns.Check(err)
 	ns.Check(socket.Bind(parsed))
 	return socket
+}
+
+// Begin starts a connect, and doesn't wait for it.
+func (ns *Namespace) Begin(destination string, options ...blocking.Option) blocking.Socket {
+	ns.Helper()
+	address := netip.MustParseAddrPort(destination)
+	socket, err := blocking.Open(unix.SOCK_STREAM|unix.SOCK_NONBLOCK, address.Addr(), options...)
+	ns.Check(err)
+	if err := socket.Connect(address); !errors.Is(err, unix.EINPROGRESS) {
+		ns.Fatalf("connecting to %s: %v", destination, err)
+	}
+	return socket
+}
+
+// Await waits until the connects that Begin started have ended, however they do.
+func (ns *Namespace) Await(sockets ...blocking.Socket) {
+	ns.Helper()
+	for _, socket := range sockets {
+		Eventually(ns, "the connect ends", func() bool {
+			ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(socket), Events: unix.POLLOUT}}, 100)
+			return ready > 0
+		})
+	}
+}
+
+// Port is a socket's local port.
+func (ns *Namespace) Port(socket blocking.Socket) int {
+	ns.Helper()
+	port, err := socket.Port()
+	ns.Check(err)
+	return int(port)
 }
 
 // TimeWait closes the connections from the client's side, which leaves TIME_WAIT there.

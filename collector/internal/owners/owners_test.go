@@ -1,6 +1,7 @@
 package owners
 
 import (
+	"fmt"
 	"os"
 	"testing"
 )
@@ -39,11 +40,13 @@ func TestAProcessThatIsGoneKeepsItsNameAndUnit(t *testing.T) {
 }
 
 func FuzzLimits(f *testing.F) {
-	f.Add("Limit  Soft Limit  Hard Limit\nMax open files            1024                 524288               files\n")
-	f.Add("\nMax open files unlimited unlimited")
-	f.Fuzz(func(t *testing.T, text string) {
-		if soft, hard := numbersAfter(text, "Max open files"); soft < 0 || hard < 0 {
-			t.Fatalf("got %d and %d", soft, hard)
+	f.Add("Limit  Soft Limit  Hard Limit\nMax open files            1024                 524288               files\n", uint16(1024), uint16(4096))
+	f.Add("\nMax open files unlimited unlimited", uint16(0), uint16(1))
+	f.Fuzz(func(t *testing.T, text string, soft, hard uint16) {
+		numbersAfter(text, "Max open files") // must not panic
+		limits := fmt.Sprintf("Limit\nMax open files  %d  %d  %s", soft, hard, text)
+		if gotSoft, gotHard := numbersAfter(limits, "Max open files"); gotSoft != int(soft) || gotHard != int(hard) {
+			t.Fatalf("got %d and %d from %q", gotSoft, gotHard, limits)
 		}
 	})
 }

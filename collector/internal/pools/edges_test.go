@@ -56,7 +56,7 @@ func TestAPortOnceSharedWithBind(t *testing.T) {
 	privileged(t, func(s *stage) {
 		s.Listen("127.0.0.1:80")
 		for _, connection := range s.Listen("127.0.0.1:81").Hold(20) {
-			s.Bind(unix.SOCK_STREAM, fmt.Sprint("127.0.0.2:", portOf(connection.Client))).Close()
+			s.Bind(unix.SOCK_STREAM, fmt.Sprint("127.0.0.2:", s.Port(connection.Client))).Close()
 		}
 		s.confirm(web)
 	})

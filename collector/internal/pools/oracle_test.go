@@ -119,18 +119,10 @@ func (s *stage) exhaust(key pools.Key) (free, fast int) {
 			return free, fast
 		}
 		s.Check(err)
-		if slow = slow || (portOf(socket)-int(settings.Range.Low))%2 == slowParity; !slow {
+		if slow = slow || (s.Port(socket)-int(settings.Range.Low))%2 == slowParity; !slow {
 			fast++
 		}
 	}
-}
-
-func portOf(socket blocking.Socket) int {
-	name, _ := unix.Getsockname(int(socket))
-	if ipv4, ok := name.(*unix.SockaddrInet4); ok {
-		return ipv4.Port
-	}
-	return name.(*unix.SockaddrInet6).Port
 }
 
 func to(source, destination string) pools.Key {

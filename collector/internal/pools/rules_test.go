@@ -194,8 +194,7 @@ func (r rule) check(s *stage) {
 func TestTheKernelAgreesWithEachRule(t *testing.T) {
 	for _, r := range rules {
 		t.Run(r.name, func(t *testing.T) {
-			t.Parallel()
-			nstest.RunAsRoot(t, func(ns *nstest.Namespace) { r.check(newStage(ns, true)) })
+			privileged(t, r.check)
 		})
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/netip"
 	"regexp"
 	"slices"
@@ -13,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/net/dns/dnsmessage"
 	"golang.org/x/sys/unix"
 
 	"portgauge/collector/internal/blocking"
@@ -43,20 +41,12 @@ func expect(ns *nstest.Namespace, target Target, options Options, want Result) A
 	return got
 }
 
-func filter(ns *nstest.Namespace, rules ...string) {
-	script := "add table inet t; add chain inet t in { type filter hook input priority 0; }"
-	for _, rule := range rules {
-		script += "; add rule inet t in " + rule
-	}
-	ns.Exec("nft", script)
-}
-
 func TestPacketsAndTimeWaitOfEachMethod(t *testing.T) {
 	forEachWay(t, func(ns *nstest.Namespace, options Options, host string) {
 		const checks = 20
 		target := Target{host, 80}
 		server := ns.Listen(target.String())
-		filter(ns, "meta l4proto tcp counter")
+		ns.Filter("meta l4proto tcp counter")
 		packets := func() int {
 			count, _ := strconv.Atoi(regexp.MustCompile(`packets (\d+)`).FindStringSubmatch(ns.Exec("nft", "list ruleset"))[1])
 			return count
@@ -89,7 +79,7 @@ func TestPacketsAndTimeWaitOfEachMethod(t *testing.T) {
 func TestFailuresAreToldApart(t *testing.T) {
 	forEachWay(t, func(ns *nstest.Namespace, options Options, host string) {
 		ns.Listen(Target{host, 80}.String())
-		filter(ns, "tcp dport 82 drop", "tcp dport 83 reject with icmpx type host-unreachable", "tcp dport 84 reject")
+		ns.Filter("tcp dport 82 drop", "tcp dport 83 reject with icmpx type host-unreachable", "tcp dport 84 reject")
 		expect(ns, Target{host, 81}, options, Refused)
 		expect(ns, Target{host, 83}, options, Unreachable)
 		expect(ns, Target{host, 84}, options, Refused)
@@ -143,7 +133,7 @@ func TestARawSYNFindsItsAnswerAmongOtherTraffic(t *testing.T) {
 
 func TestAnInterruptedAttemptIsNotAFailure(t *testing.T) {
 	forEachWay(t, func(ns *nstest.Namespace, options Options, host string) {
-		filter(ns, "tcp dport 80 drop")
+		ns.Filter("tcp dport 80 drop")
 		ctx, cancel := context.WithCancel(ns.Context())
 		time.AfterFunc(20*time.Millisecond, cancel)
 		options.Timeout = time.Hour
@@ -156,7 +146,7 @@ func TestAnInterruptedAttemptIsNotAFailure(t *testing.T) {
 func TestANameIsTimedApartAndEachAddressTried(t *testing.T) {
 	nstest.Run(t, func(ns *nstest.Namespace) {
 		const delay = 200 * time.Millisecond
-		serveNames(ns, delay)
+		ns.ServeNames("both.test", delay, "::1", "127.0.0.1")
 		ns.Listen("127.0.0.1:80")
 		options := DefaultOptions()
 		options.Timeout = time.Minute
@@ -172,35 +162,6 @@ func TestANameIsTimedApartAndEachAddressTried(t *testing.T) {
 			ns.Errorf("%+v", got)
 		}
 	})
-}
-
-// serveNames becomes this process's only name server. It knows both.test, as ::1 and 127.0.0.1.
-func serveNames(ns *nstest.Namespace, delay time.Duration) {
-	server, err := net.ListenPacket("udp", "127.0.0.1:0")
-	ns.Check(err)
-	net.DefaultResolver = &net.Resolver{PreferGo: true, Dial: func(context.Context, string, string) (net.Conn, error) {
-		return net.Dial("udp", server.LocalAddr().String())
-	}}
-	go func() {
-		for {
-			packet := make([]byte, 512)
-			n, client, _ := server.ReadFrom(packet)
-			var message dnsmessage.Message
-			message.Unpack(packet[:n])
-			question := message.Questions[0]
-			message.Response, message.Authoritative, message.Additionals = true, true, nil
-			answer := dnsmessage.Resource{Header: dnsmessage.ResourceHeader{Name: question.Name, Class: question.Class}}
-			answer.Body = &dnsmessage.AAAAResource{AAAA: netip.IPv6Loopback().As16()}
-			if question.Type == dnsmessage.TypeA {
-				answer.Body = &dnsmessage.AResource{A: [4]byte{127, 0, 0, 1}}
-			}
-			if message.Answers = []dnsmessage.Resource{answer}; question.Name.String() != "both.test." {
-				message.Answers, message.RCode = nil, dnsmessage.RCodeNameError
-			}
-			packet, _ = message.Pack()
-			time.AfterFunc(delay, func() { server.WriteTo(packet, client) })
-		}
-	}()
 }
 
 func TestTheProberFollowsItsTargets(t *testing.T) {

@@ -9,13 +9,12 @@ const Version = 1
 
 // The most that a panel accepts in one report.
 const (
-	MaxPools      = 50
-	MaxFindings   = 200
-	MaxNamespaces = 64
-	MaxProcesses  = 16
-	MaxProbes     = 100
-	MaxName       = 253
-	MaxText       = 2000
+	MaxPools     = 50
+	MaxFindings  = 200
+	MaxProcesses = 16
+	MaxProbes    = 100
+	MaxName      = 253
+	MaxText      = 2000
 )
 
 // HostNamespace is the name of the collector's own network namespace.

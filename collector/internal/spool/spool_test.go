@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -187,10 +186,7 @@ func TestAFolderThatComesLateIsJoined(t *testing.T) {
 func TestAFullDiskLosesNothing(t *testing.T) {
 	nstest.Run(t, func(ns *nstest.Namespace) {
 		dir := ns.TempDir()
-		// The mount is this thread's alone, and ends with it.
-		runtime.LockOSThread()
-		ns.Check(unix.Unshare(unix.CLONE_NEWNS))
-		ns.Check(unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""))
+		ns.PrivateMounts()
 		ns.Check(unix.Mount("tmpfs", dir, "tmpfs", 0, "size=64k"))
 		defer unix.Unmount(dir, unix.MNT_DETACH)
 
