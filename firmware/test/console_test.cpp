@@ -29,6 +29,7 @@ TEST_F(SetUpByConsole, GoesFromInstructionsToAFrameWithoutWaitingForTheRest) {
   const Millis start = clock.now;
   type("set token secret-token");
   runUntilShown("frame 1");
+  EXPECT_EQ(sight, "frame 1");
   EXPECT_LT(refreshedAt - start, 15s);
   EXPECT_EQ(refreshes, 2);
 }

@@ -101,7 +101,9 @@ TEST_F(Honesty, ASlowAttemptDoesNotHoldTheBannerUp) {
     server.tamper = {};
     server.validFor = 30s + offset;
     ++server.frameNumber;
-    runUntilShown("frame " + std::to_string(server.frameNumber));
+    const std::string frame = "frame " + std::to_string(server.frameNumber);
+    runUntilShown(frame);
+    ASSERT_EQ(sight, frame);
     server.tamper = [](Answer& answer) { answer = {{Failure::NoAnswer}, 0, {}, "", 1, 1h}; };
     if (offset / 7s % 2 == 0) cutPower();
     run(10min);

@@ -7,13 +7,8 @@
 namespace portgauge {
 namespace {
 
-struct Box {
-  int left, top, right, bottom;
-
-  bool operator==(const Box& other) const {
-    return left == other.left && top == other.top && right == other.right && bottom == other.bottom;
-  }
-};
+/// Left, top, right and bottom.
+using Box = std::array<int, 4>;
 
 /// Around the pixels that differ.
 Box changed(const Frame& one, const Frame& other) {
@@ -23,7 +18,7 @@ Box changed(const Frame& one, const Frame& other) {
       if ((difference & (0x80 >> bit)) == 0) continue;
       const int x = at * 8 % kFrameWidth + bit;
       const int y = at * 8 / kFrameWidth;
-      box = {std::min(box.left, x), std::min(box.top, y), std::max(box.right, x + 1), std::max(box.bottom, y + 1)};
+      box = {std::min(box[0], x), std::min(box[1], y), std::max(box[2], x + 1), std::max(box[3], y + 1)};
     }
   }
   return box;
@@ -34,7 +29,7 @@ TEST(Screens, TheTopLeftOfAPageTurnsClockwise) {
   for (int turns = 0; turns < 4; ++turns) {
     Frame frame{};
     Canvas(frame, static_cast<Rotation>(turns)).fill(-5, -5, 8, 6, Ink::White);
-    EXPECT_TRUE(changed(frame, {}) == corners[turns]) << turns;
+    EXPECT_EQ(changed(frame, {}), corners[turns]) << turns;
   }
 }
 
@@ -45,7 +40,7 @@ TEST(Screens, ABannerCoversTheTopOfThePageAndNothingElse) {
   for (int turns = 0; turns < 4; ++turns) {
     Frame marked = frame;
     draw({Picture::Kind::Stale, 0, Failure::Restarting, static_cast<Rotation>(turns)}, marked);
-    EXPECT_TRUE(changed(frame, marked) == bands[turns]) << turns;
+    EXPECT_EQ(changed(frame, marked), bands[turns]) << turns;
   }
 }
 
