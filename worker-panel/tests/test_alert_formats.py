@@ -10,6 +10,7 @@ from email.header import decode_header, make_header
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness import ORIGIN
 from panel.alerts import pagerduty
 from panel.alerts.alert import Alert
 from panel.alerts.channel import Channel
@@ -17,7 +18,6 @@ from panel.alerts.formats import FORMATS
 from panel.alerts.message import Message
 from reports import send
 
-ORIGIN = "https://portgauge.example"
 NASTY = ["@everyone", "@here", "<!channel>", "<@123>", "[x](https://a.example)", "&", "_", "🔥", "\r\n", "=?", "a"]
 
 
@@ -72,9 +72,9 @@ def test_ntfy(message):
     outgoing = request("ntfy", message, secret="tk_token")
     assert len(outgoing.body.encode()) < 4096
     assert all(re.fullmatch("[ -~]+", value) for value in outgoing.headers.values())
-    assert str(make_header(decode_header(outgoing.headers["Title"]))) == message.title
-    assert (outgoing.headers["Click"], outgoing.headers["Authorization"]) == (message.url, "Bearer tk_token")
-    assert (outgoing.headers["Priority"] == "5") == (message.level == "critical")
+    assert str(make_header(decode_header(outgoing.headers["X-Title"]))) == message.title
+    assert (outgoing.headers["X-Click"], outgoing.headers["Authorization"]) == (message.url, "Bearer tk_token")
+    assert (outgoing.headers["X-Priority"] == "5") == (message.level == "critical")
 
 
 @given(MESSAGES)

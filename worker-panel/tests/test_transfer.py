@@ -60,7 +60,7 @@ def test_an_import_restores_an_export_whole(api, other):
     assert picture(other) == picture(api)
     assert other.get("/api/v1/session", token=token)["role"] == "viewer"
     other.advance(10)
-    assert [outgoing.headers["Priority"] for outgoing in other.sent] == ["5"]
+    assert [outgoing.headers["X-Priority"] for outgoing in other.sent] == ["5"]
 
 
 def test_the_stored_export_of_format_1_opens(api):
@@ -141,11 +141,11 @@ def sealed(*entries):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_bad_import_says_why_and_changes_nothing(other, body, named):
-    before = list(other.db.connection.iterdump())
+    before = other.dump()
     answer = imported(other, body)
     assert answer.status in (413, 422)
     assert named in answer.json["detail"]
-    assert list(other.db.connection.iterdump()) == before
+    assert other.dump() == before
     assert other.get("/api/v1/fleet")["hosts"][0]["name"] == "replaced"
 
 

@@ -13,7 +13,12 @@ interface Kind {
 export const KINDS: Record<ChannelKind, Kind> = {
   slack: { label: "Slack", url: "An incoming webhook's URL." },
   discord: { label: "Discord", url: "A webhook's URL, from the channel's Integrations." },
-  ntfy: { label: "ntfy", url: "The topic's URL.", secret: "Access token", withoutSecret: "Only for a protected topic" },
+  ntfy: {
+    label: "ntfy",
+    url: "The topic's URL. ntfy.sh's free plan often refuses Cloudflare: use a paid one, or your own server.",
+    secret: "Access token",
+    withoutSecret: "Only for a protected topic",
+  },
   pagerduty: {
     label: "PagerDuty",
     url: "Only for an endpoint other than PagerDuty's usual one.",

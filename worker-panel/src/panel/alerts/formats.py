@@ -83,12 +83,13 @@ def _ntfy(channel: Channel, message: Message, now: float) -> Outgoing:
     title, link = message.title, f"\n{message.url}"
     if not title.isascii() or "=?" in title:
         title = f"=?UTF-8?B?{b64encode(title.encode()).decode()}?="  # RFC 2047
+    # Not the short names: `Priority` is also RFC 9218's header, which Cloudflare and other proxies write themselves.
     headers = USER_AGENT | {
         "Content-Type": "text/plain; charset=utf-8",
-        "Title": title,
-        "Priority": priority,
-        "Tags": tag,
-        "Click": message.url,
+        "X-Title": title,
+        "X-Priority": priority,
+        "X-Tags": tag,
+        "X-Click": message.url,
     }
     if channel.secret:
         headers["Authorization"] = f"Bearer {channel.secret}"
