@@ -13,6 +13,6 @@ def api(capsys):
     api = Api()
     yield api
     api.close()
-    # The alarm logs a failed check and goes on.
+    # A request logs a failure to set the alarm, and goes on.
     log = capsys.readouterr().err
     assert "Traceback" not in log, log

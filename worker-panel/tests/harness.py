@@ -3,8 +3,10 @@
 import asyncio
 import json as jsonlib
 import sqlite3
+from contextlib import redirect_stderr
 from dataclasses import dataclass
 from functools import cache
+from io import StringIO
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -94,7 +96,10 @@ class Api:
         end = self.now + seconds
         while self.alarm_due is not None and self.alarm_due <= end:
             self.now, self.alarm_due = max(self.now, self.alarm_due), None
-            self.loop.run_until_complete(self.app.wake())
+            with redirect_stderr(StringIO()) as log:
+                self.loop.run_until_complete(self.app.wake())
+            # The alarm logs a failed check and goes on.
+            assert not log.getvalue(), log.getvalue()
         self.now = end
 
     def call(self, method, path, token=ADMIN, json=None, body=b"", headers=None):
@@ -120,6 +125,12 @@ class Api:
 
     def post(self, path, json=None, **options):
         return self.ok("POST", path, json, **options)
+
+    def open_codes(self):
+        return sorted(incident["code"] for incident in self.get("/api/v1/incidents?state=open")["incidents"])
+
+    def dump(self):
+        return list(self.db.connection.iterdump())
 
     def token(self, role, **fields):
         return self.post("/api/v1/tokens", {"name": role, "role": role, **fields})["token"]

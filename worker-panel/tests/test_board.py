@@ -83,7 +83,8 @@ def test_a_report_at_the_limits_of_the_contract_breaks_no_board(api, time):
         "findings": [finding(summary="", relief="", fix="")],
     }
     send(api, "calm")
-    api.call("POST", "/api/v1/reports", json=report(api.now, " ", "critical", **fields) | {"time": time})
+    receipt = api.post("/api/v1/reports", report(api.now, " ", "critical", **fields) | {"time": time})
+    assert receipt == {"result": "stored"}
     assert "stale after" in page(api)
 
 

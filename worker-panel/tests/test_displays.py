@@ -117,7 +117,12 @@ def test_a_display_that_stops_is_an_incident_until_it_returns_or_goes(api):
     token = create(api)
     keep_sending(api, 20)
     assert open_incidents(api) == [], "one that was never switched on has not stopped"
-    for end in (lambda: order(api, token)["board"]["html"], lambda: api.call("DELETE", "/api/v1/displays/hall").text):
+
+    def remove():
+        api.ok("DELETE", "/api/v1/displays/hall")
+        return " ".join(board(api))
+
+    for end in (lambda: order(api, token)["board"]["html"], remove):
         order(api, token)
         keep_sending(api, 10)
         assert open_incidents(api) == []

@@ -8,10 +8,6 @@ def incidents(api, query=""):
     return api.get(f"/api/v1/incidents{query}")["incidents"]
 
 
-def open_codes(api):
-    return sorted(incident["code"] for incident in incidents(api, "?state=open"))
-
-
 def test_an_incident_opens_worsens_keeps_its_worst_evidence_and_resolves(api):
     send(api, severity="warning")
     keep_sending(api, 1, severity="critical", free=200)
@@ -20,7 +16,7 @@ def test_an_incident_opens_worsens_keeps_its_worst_evidence_and_resolves(api):
     keep_sending(api, 1, severity="critical", free=900)
     keep_sending(api, 1, severity="warning")
     keep_sending(api, 5)
-    assert open_codes(api) == ["close-wait-leak"]
+    assert api.open_codes() == ["close-wait-leak"]
     keep_sending(api, 1)
     (incident,) = incidents(api, "?state=resolved")
     detail = api.get(f"/api/v1/incidents/{incident['id']}")
@@ -46,7 +42,7 @@ def test_each_pool_and_each_cause_without_a_pool_has_its_own_and_advice_has_none
         finding("ok", code="listener-in-range", pool=None),
     ]
     send(api, severity="critical", pools=[pool(297), other], findings=findings)
-    assert open_codes(api) == ["probe-failed", "time-wait-churn", "time-wait-churn"]
+    assert api.open_codes() == ["probe-failed", "time-wait-churn", "time-wait-churn"]
     assert {incident["severity"] for incident in incidents(api)} == {"critical"}
 
 
@@ -63,9 +59,9 @@ def test_silence_is_noticed_with_no_request_and_ends_with_the_next_report(api):
     assert api.db.rows("SELECT * FROM incidents") == []
     api.advance(2)
     assert len(api.db.rows("SELECT * FROM incidents")) == 1
-    assert open_codes(api) == ["host-silent"]
+    assert api.open_codes() == ["host-silent"]
     send(api)
-    assert open_codes(api) == []
+    assert api.open_codes() == []
 
 
 def test_a_host_that_keeps_falling_silent_does_not_flap(api):
@@ -74,17 +70,17 @@ def test_a_host_that_keeps_falling_silent_does_not_flap(api):
         api.advance(240)
     assert len(incidents(api)) == 2
     keep_sending(api, 6)
-    assert open_codes(api) == []
+    assert api.open_codes() == []
 
 
 def test_neither_silence_nor_blindness_resolves_an_incident(api):
     send(api, severity="critical")
     keep_sending(api, 1)
     api.advance(3600)
-    assert open_codes(api) == ["host-silent", "time-wait-churn"]
+    assert api.open_codes() == ["host-silent", "time-wait-churn"]
     send(api)
     keep_sending(api, 20, severity="unknown", pools=None, coverage={"pools": {"ok": False, "reason": "no sock_diag"}})
-    assert open_codes(api) == ["pools-unknown", "time-wait-churn"]
+    assert api.open_codes() == ["pools-unknown", "time-wait-churn"]
     assert "no sock_diag" in incidents(api)[0]["summary"]
 
 
@@ -107,7 +103,7 @@ def test_a_lost_alarm_is_set_again(api):
     api.advance(600)
     api.get("/api/v1/fleet")
     api.advance(70)
-    assert open_codes(api) == ["host-silent"]
+    assert api.open_codes() == ["host-silent"]
 
 
 def test_a_host_that_was_meant_to_go_leaves_without_an_alarm_even_if_its_last_word_is_late(api):
@@ -127,7 +123,7 @@ def test_retiring_a_silent_host_resolves_its_incidents(api):
     api.advance(600)
     api.ok("DELETE", "/api/v1/hosts/edge-03")
     api.advance(600)
-    assert (len(incidents(api)), open_codes(api)) == (2, [])
+    assert (len(incidents(api)), api.open_codes()) == (2, [])
 
 
 def test_two_collectors_under_one_name_are_an_incident_and_a_restart_is_not(api):
@@ -136,11 +132,11 @@ def test_two_collectors_under_one_name_are_an_incident_and_a_restart_is_not(api)
     send(api, run="after")
     send(api, run="before", age=20)
     keep_sending(api, 2, run="after")
-    assert open_codes(api) == []
+    assert api.open_codes() == []
     for run in ("twin", "after", "twin"):
         api.advance(30)
         send(api, run=run)
-    assert open_codes(api) == ["name-shared"]
+    assert api.open_codes() == ["name-shared"]
 
 
 def test_acknowledging_names_who_and_lasts_until_it_worsens(api):

@@ -18,17 +18,13 @@ def attempts(api, host="edge-03"):
     return sum(point["connects"]["attempted"] for point in points)
 
 
-def everything(api):
-    return list(api.db.connection.iterdump())
-
-
 def test_a_report_sent_twice_is_stored_once_even_across_a_restart(api):
     one = report(api.now)
     assert api.post(REPORTS, [one, one]) == [{"result": "stored"}, {"result": "duplicate"}]
     api.restart()
-    before = everything(api)
+    before = api.dump()
     assert api.post(REPORTS, one) == {"result": "duplicate"}
-    assert everything(api) == before
+    assert api.dump() == before
     assert attempts(api) == 1200
 
 
@@ -82,9 +78,9 @@ def encoded(**fields):
 )
 def test_a_refusal_names_the_field_or_the_limit_and_changes_nothing(api, body, status, named):
     send(api)
-    before = everything(api)
+    before = api.dump()
     answer = api.call("POST", REPORTS, body=body)
-    assert (answer.status, everything(api)) == (status, before)
+    assert (answer.status, api.dump()) == (status, before)
     assert named in answer.json["detail"]
 
 

@@ -1,3 +1,4 @@
+from panel.context import Settings
 from panel.quota import usage
 from panel.times import DAY, HOUR, floor, iso
 from reports import keep_sending, report, send
@@ -11,12 +12,8 @@ def on_plan(api, plan, requests=0, read=0, written=0):
     """As if that much had been used since midnight."""
     api.get("/api/v1/health")
     api.db.set_note("usage", [floor(api.now, DAY), requests, read, written])
-    api.settings = type(api.settings)(api.settings.admin_token, plan)
+    api.settings = Settings(api.settings.admin_token, plan)
     api.restart()
-
-
-def open_codes(api):
-    return [incident["code"] for incident in api.get("/api/v1/incidents?state=open")["incidents"]]
 
 
 def test_use_is_counted_across_sleeps_and_starts_anew_at_midnight(api):
@@ -36,16 +33,16 @@ def test_a_day_that_is_heading_past_a_quota_warns_until_it_fits(api):
     on_plan(api, "free", requests=60_000)
     api.advance(61)
     assert 119_000 < meters(api)["requests"]["projected"] < 120_000
-    assert open_codes(api) == ["quota"]
+    assert api.open_codes() == ["quota"]
     assert not api.get("/api/v1/usage")["history_paused"]
     api.advance(5 * HOUR)
-    assert open_codes(api) == []
+    assert api.open_codes() == []
 
 
 def test_a_paid_plan_has_no_daily_quota(api):
     on_plan(api, "paid", written=10**6)
     keep_sending(api, 2)
-    assert (open_codes(api), meters(api)["rows_written"]["limit"]) == ([], None)
+    assert (api.open_codes(), meters(api)["rows_written"]["limit"]) == ([], None)
     assert len(api.get("/api/v1/hosts/edge-03/history")["points"]) == 2
 
 
@@ -61,9 +58,10 @@ def test_history_is_given_up_before_alerts(api):
             api.restart()
             before = 0
         api.post("/api/v1/reports", [report(api.now, host) for host in hosts])
-    assert api.db.rows_written - before < 21 * (20 / 10 + 5)
+    minutes_since_restart, writes_a_minute = 21, len(hosts) / 10 + usage._UPKEEP_WRITES_A_MINUTE
+    assert api.db.rows_written - before < minutes_since_restart * writes_a_minute
     assert api.get("/api/v1/usage")["history_paused"]
-    assert (open_codes(api), api.get("/api/v1/fleet")["severity"]) == (["quota"], "ok")
+    assert (api.open_codes(), api.get("/api/v1/fleet")["severity"]) == (["quota"], "ok")
     assert api.get("/api/v1/hosts/web-1/history")["points"] == []
     assert "History is paused" in api.call("POST", "/api/v1/reports", json=report(api.now - HOUR)).json["detail"]
 
@@ -73,7 +71,7 @@ def test_history_is_given_up_before_alerts(api):
     assert "CRITICAL: web-1" in api.sent[-1].body
     assert api.get("/api/v1/hosts/web-1")["report"]["severity"] == "critical"
     api.advance(15 * 60)
-    assert open_codes(api).count("host-silent") == 20
+    assert api.open_codes().count("host-silent") == 20
 
 
 def test_the_fleet_can_be_read_when_no_write_succeeds(api, capsys, monkeypatch):
