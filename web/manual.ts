@@ -31,6 +31,7 @@ export function manual(): Plugin {
           if (token.type !== "image") return;
           const image = join(dirname(file), token.href);
           if (!existsSync(image)) return this.warn(`${file} shows ${token.href}, which is missing`);
+          if (this.environment.mode !== "build") return;
           this.emitFile({ type: "asset", fileName: join("docs", token.href), source: readFileSync(image) });
         },
       });

@@ -16,6 +16,7 @@ const verdict = $derived(verdictOf(fleet));
 const calm = $derived(verdict.severity === "ok");
 const severity = $derived(stale && calm ? "unknown" : verdict.severity);
 const host = $derived(calm ? selectHosts(fleet.hosts, "", "", "fullness")[0] : fleet.hosts.at(0));
+const finding = $derived(host?.finding?.severity === "ok" ? null : host?.finding);
 const partly = $derived(fleet.hosts.filter(({ unmeasured }) => unmeasured.length));
 const unmeasured = $derived([...new Set(partly.flatMap((each) => each.unmeasured))].map(featureName));
 </script>
@@ -42,10 +43,13 @@ const unmeasured = $derived([...new Set(partly.flatMap((each) => each.unmeasured
         {/if}
       {:else if host.silent}
         <strong>{host.name}</strong> last reported <When time={host.reported_at} ago />.
-      {:else if host.pool && host.finding?.pool === host.pool.id}
+      {:else if host.pool && finding?.pool === host.pool.id}
         <strong>{host.name}</strong> has {headroomOf(host.pool, host.reported_at)}.
+      {:else if finding}
+        <strong>{host.name}</strong>: {finding.summary}
       {:else}
-        <strong>{host.name}</strong>: {host.finding?.summary ?? "its collector could not measure its ports."}
+        <strong>{host.name}</strong>: its collector
+        {host.severity === "unknown" ? "could not measure its ports" : "names no cause"}.
       {/if}
       {#if host?.drill && !calm}
         This is a drill.
@@ -59,7 +63,7 @@ const unmeasured = $derived([...new Set(partly.flatMap((each) => each.unmeasured
     {/if}
   </div>
   {#if host && !calm}
-    <a class="button primary" href={hostPath(host.name)}>{host.finding ? "See why, and the fix" : "See the host"}</a>
+    <a class="button primary" href={hostPath(host.name)}>{finding ? "See why, and the fix" : "See the host"}</a>
   {/if}
 </div>
 

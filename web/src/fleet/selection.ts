@@ -1,5 +1,6 @@
 import type { Host } from "../api/types.ts";
 import { fullnessOf, nameOf } from "../pools/pool.ts";
+import { search } from "../text/search.ts";
 
 type Order = (a: Host, b: Host) => number;
 
@@ -19,16 +20,6 @@ export const ORDERS = new Map<string, { label: string; order: Order }>([
   ["search", { label: "Slowest search", order: highestFirst((host) => host.search_p99_ns) }],
   ["handshake", { label: "Slowest handshake", order: highestFirst((host) => host.handshake_p99_ns) }],
 ]);
-
-/** The items that have each word of the query in one of their texts. */
-export function search<T>(items: T[], query: string, textsOf: (item: T) => (string | null | undefined)[]): T[] {
-  const words = query.toLowerCase().match(/\S+/g);
-  if (!words) return items;
-  return items.filter((item) => {
-    const text = textsOf(item).join(" ").toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
-}
 
 export function selectHosts(hosts: Host[], query: string, severity: string, sort: string): Host[] {
   return search(hosts, query, ({ name, pool, finding }) => [

@@ -20,7 +20,7 @@ let hosts = $state(given?.hosts ?? "*");
 
 // What wakes a person starts narrower. Choosing another kind brings its defaults back.
 const pages = $derived(kind === "pagerduty");
-let min_severity = $derived(given?.min_severity ?? (pages ? "critical" : "warning"));
+let min_severity = $derived(given?.min_severity ?? (pages ? "critical" : "unknown"));
 let drills = $derived(given?.drills ?? !pages);
 let displays = $derived(given?.displays ?? !pages);
 
