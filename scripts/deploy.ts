@@ -1,11 +1,11 @@
 // `make deploy`: both Workers to the user's Cloudflare account.
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { deployWorker, requireAccount, secretsOf } from "./deploy/cloudflare.ts";
 import { keptAdminToken } from "./stack/admin-token.ts";
 import { Failure, main } from "./stack/failure.ts";
 import { isHealthy, Panel, Refusal } from "./stack/panel.ts";
+import { poll } from "./stack/poll.ts";
 import { readSettings } from "./stack/settings.ts";
 import { PANEL_CONFIGS } from "./stack/workers.ts";
 
@@ -26,11 +26,14 @@ async function deploy(): Promise<void> {
   }
   requireAccount();
   const setsSecret = replace || !secretsOf(PANEL_CONFIGS.cloudflare).includes(SECRET);
-  if (replace) rmSync(tokenFile, { force: true });
-  const token = settings.adminToken ?? (setsSecret || existsSync(tokenFile) ? keptAdminToken(tokenFile) : undefined);
+  // A new token takes the saved one's place only once it is uploaded: until then the old one is the one that works.
+  const keptIn = replace ? `${tokenFile}.new` : tokenFile;
+  const token = settings.adminToken ?? (setsSecret || existsSync(keptIn) ? keptAdminToken(keptIn) : undefined);
 
   // The public Worker's binding needs the panel to exist.
   deployWorker(PANEL_CONFIGS.cloudflare, setsSecret && token ? { [SECRET]: token } : {});
+  if (replace && settings.adminToken) rmSync(tokenFile, { force: true });
+  else if (replace) renameSync(keptIn, tokenFile);
   const deployedAt = deployWorker("wrangler.toml");
   const origin = process.env.PORTGAUGE_URL?.trim().replace(/\/$/, "") || deployedAt;
   if (!origin) throw new Failure("deployed, but with no workers.dev address. Set PORTGAUGE_URL to its own");
@@ -59,13 +62,8 @@ function unlessUnauthorized(error: unknown): undefined {
   if (!(error instanceof Refusal && error.status === 401)) throw error;
 }
 
-async function eventually<Value>(attempt: () => Promise<Value>): Promise<Value> {
-  const deadline = Date.now() + SPREAD_MS;
-  for (;;) {
-    const value = await attempt();
-    if (value || Date.now() > deadline) return value;
-    await sleep(2000);
-  }
+function eventually<Value>(attempt: () => Promise<Value>): Promise<Value> {
+  return poll(attempt, SPREAD_MS, 2000);
 }
 
 await main(deploy);
