@@ -18,7 +18,7 @@ test-stack-second:
 	$(STACK_TESTS) $(FIRST_HALF:%=--exclude '%/**')
 
 bench-alarm-time: build | packages-test
-	scripts/private-network.sh node tests/soak/alarm-time.bench.ts
+	scripts/private-network.sh node tests/bench/alarm-time.ts
 
 soak: build | packages-test ## Run the whole stack for SOAK_MINUTES (30), killing each part in turn
 	scripts/private-network.sh node tests/soak/soak.ts

@@ -19,4 +19,4 @@ test-web: $(NPM)
 	vitest run --root web --no-isolate
 
 bench-web: build | packages-test
-	scripts/private-network.sh node tests/web/bench.ts
+	scripts/private-network.sh node tests/bench/dashboard.ts

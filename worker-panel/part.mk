@@ -44,7 +44,7 @@ test-panel-bundle: $(NPM) $(PANEL_PACKAGES) $(PANEL_DATA)
 	wrangler deploy --dry-run --config worker-panel/wrangler.toml --outdir $(CURDIR)/build/bundles/portgauge-panel | tail -n 12
 
 bench-panel-speed bench-panel-quota bench-panel-kills: bench-panel-%: build | packages-test
-	scripts/private-network.sh node tests/panel/bench/$*.ts
+	scripts/private-network.sh node tests/bench/panel-$*.ts
 
 .tools/fuzz-venv/installed: tests/panel/fuzz/requirements.txt | packages-build
 	python3 -m venv $(@D)

@@ -14,7 +14,7 @@ test-render-bundle: $(NPM)
 	wrangler deploy --dry-run --outdir build/bundles/portgauge
 
 bench-render: build
-	scripts/private-network.sh node tests/render/bench.ts
+	scripts/private-network.sh node tests/bench/renderer.ts
 
 # After a change to the board. Look at each frame that git then shows as changed.
 .PHONY: golden-frames

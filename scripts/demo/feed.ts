@@ -2,9 +2,9 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Failure } from "../stack/failure.ts";
 import { type Panel, Refusal } from "../stack/panel.ts";
-import type { Report, Schemas } from "../stack/schemas.ts";
 import { madeUpFleet } from "./fleet.ts";
 import { type MadeUpHost, madeUpReport } from "./reports.ts";
+import type { Report, Schemas } from "./schemas.ts";
 
 const BATCH = 60;
 const MINUTE_S = 60;

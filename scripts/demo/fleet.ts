@@ -27,9 +27,9 @@ export function madeUpFleet(startMs: number): MadeUpHost[] {
     name: `api-0${n}`,
     source: `10.0.2.${n}`,
     loadsAt(time) {
-      const leaked = n === 2 ? Math.round(27_500 * ramp(time, 5 * HOUR, -12 * MINUTE)) : 0;
+      const leakedAt = (at: number): number => (n === 2 ? 27_500 * ramp(at, 5 * HOUR, -12 * MINUTE) : 0);
       return [
-        leak("java", CACHE, leaked),
+        { ...leak("java", CACHE, Math.round(leakedAt(time))), leakedPerSecond: leakedAt(time) - leakedAt(time - 1000) },
         steady(DATABASE, 900 * demand(time, n + 40)),
         churn("java", SEARCH, 60 * demand(time, n + 50)),
       ];

@@ -1,4 +1,4 @@
-import type { Histogram } from "../stack/schemas.ts";
+import type { Histogram } from "./schemas.ts";
 
 /** How durations spread over the buckets around their usual one. */
 const SHAPE: [offset: number, share: number][] = [

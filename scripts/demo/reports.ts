@@ -1,7 +1,7 @@
-import type { Connects, Finding, Pool, Report } from "../stack/schemas.ts";
 import { type Hump, histogram } from "./histogram.ts";
+import type { Connects, Finding, Pool, Report } from "./schemas.ts";
 
-export const RANGE = 28232;
+const RANGE = 28232;
 
 /** What one program does with one destination at one moment. */
 export interface Load {
@@ -11,9 +11,10 @@ export interface Load {
   held: Record<string, number>;
   connectsPerSecond: number;
   handshakeNs: number;
-  emptyInS?: number;
+  /** Ports that it keeps for good. */
+  leakedPerSecond?: number;
   /** What to say if this puts the pool in trouble. */
-  explain?: (pool: Pool) => Omit<Finding, "severity" | "pool">;
+  explain?: () => Omit<Finding, "severity" | "pool">;
 }
 
 export interface MadeUpHost {
@@ -25,7 +26,7 @@ export interface MadeUpHost {
 }
 
 /** Which report this is, of a host's many. */
-export interface Moment {
+interface Moment {
   run: string;
   seq: number;
   timeMs: number;
@@ -64,7 +65,7 @@ export function madeUpReport(host: MadeUpHost, { run, seq, timeMs, intervalS }: 
     pools,
     pools_omitted: 0,
     findings: pools.flatMap((pool, i) => {
-      const explained = pool.severity === "ok" ? undefined : loads[i].explain?.(pool);
+      const explained = pool.severity === "ok" ? undefined : loads[i].explain?.();
       return explained ? [{ ...explained, severity: pool.severity, pool: pool.id, namespace: pool.namespace }] : [];
     }),
     namespaces: [...namespaces].map((name) => ({
@@ -76,7 +77,7 @@ export function madeUpReport(host: MadeUpHost, { run, seq, timeMs, intervalS }: 
 }
 
 function poolOf(host: MadeUpHost, load: Load): Pool & { severity: "ok" | "warning" | "critical" } {
-  const { destination, namespace = "host", held, emptyInS } = load;
+  const { destination, namespace = "host", held, leakedPerSecond } = load;
   const free = RANGE - used(load);
   const freeFast = destination ? Math.max(0, RANGE / 2 - used(load)) : null;
   const slow = freeFast === null ? free < RANGE * 0.25 : freeFast < RANGE * 0.005;
@@ -95,7 +96,7 @@ function poolOf(host: MadeUpHost, load: Load): Pool & { severity: "ok" | "warnin
     exact: !host.unprivileged,
     severity: free < RANGE * 0.1 ? "critical" : slow ? "warning" : "ok",
     held,
-    forecast: emptyInS ? { slow_in_s: null, empty_in_s: emptyInS } : null,
+    forecast: leakedPerSecond ? { slow_in_s: null, empty_in_s: Math.round(free / leakedPerSecond) } : null,
   };
 }
 

@@ -21,7 +21,7 @@ export async function launchDisplay(panel: Panel, state: string): Promise<Part> 
   return new Part({
     name: "the simulated display",
     command: [DISPLAY_SIM, "--url", panel.origin, "--out", glassIn(state), "--no-glass-rest"],
-    env: { PORTGAUGE_TOKEN: token, no_proxy: "*" },
+    env: { PORTGAUGE_TOKEN: token, PORTGAUGE_ADMIN_TOKEN: undefined, no_proxy: "*" },
     log: join(state, "logs/display.log"),
   });
 }

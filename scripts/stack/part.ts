@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
 import { Failure } from "./failure.ts";
 import { ROOT, TETHERED } from "./paths.ts";
+import { poll } from "./poll.ts";
 
 const GRACE_MS = 5000;
 const PATIENCE_MS = 120_000;
@@ -64,12 +65,12 @@ export class Part {
 
   /** Waits until `done`; fails if this part ends first, or takes far too long to `what`. */
   async until(what: string, done: () => boolean | Promise<boolean>): Promise<void> {
-    const deadline = Date.now() + PATIENCE_MS;
-    while (!(await done())) {
+    const isDone = async (): Promise<boolean> => {
+      if (await done()) return true;
       if (this.#ending) throw this.failure(this.#ending);
-      if (Date.now() > deadline) throw this.failure(`did not ${what} within ${PATIENCE_MS / 1000} s`);
-      await sleep(100);
-    }
+      return false;
+    };
+    if (!(await poll(isDone, PATIENCE_MS, 100))) throw this.failure(`did not ${what} within ${PATIENCE_MS / 1000} s`);
   }
 
   /** Asks it to end, and insists after a few seconds. */
@@ -84,8 +85,7 @@ export class Part {
     this.#child.stdin?.destroy();
     await this.ended;
     // Bounded, since a container's first process may never collect the dead.
-    const deadline = Date.now() + GRACE_MS;
-    while (this.#groupLives() && Date.now() < deadline) await sleep(20);
+    await poll(() => !this.#groupLives(), GRACE_MS, 20);
   }
 
   #groupLives(): boolean {

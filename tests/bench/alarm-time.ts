@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { launchCollector } from "../../scripts/stack/collector.ts";
 import { holdPorts, setSysctl } from "../support/ports.ts";
-import { startRig, until } from "./rig.ts";
+import { startRig, until } from "../support/rig.ts";
 
 // The collector samples as it starts and every 10 s from then, so the first is near the worst case.
 const SECONDS_AFTER_START = [10.5, 5, 9];

@@ -1,7 +1,7 @@
 // The offline host with a clock that each request sets, so that hours pass in seconds. Storage and its counters are real.
-import { Fleet as OfflineFleet } from "../../../worker-panel/offline/host.ts";
+import { Fleet as OfflineFleet } from "../../worker-panel/offline/host.ts";
 
-export { default } from "../../../worker-panel/offline/host.ts";
+export { default } from "../../worker-panel/offline/host.ts";
 
 export class Fleet extends OfflineFleet {
   async fetch(request: Request) {

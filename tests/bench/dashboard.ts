@@ -1,6 +1,8 @@
 // What the first page weighs, and how quick the fleet is with 1,000 hosts beside the same page with 10.
+
 import { gzipSync } from "node:zlib";
 import { launchBrowser } from "../support/browser.ts";
+import { median } from "../support/numbers.ts";
 import { criticalReport, pool, report } from "../support/reports.ts";
 import { startWorkers } from "../support/workers.ts";
 
@@ -9,7 +11,6 @@ const QUERIES = ["host-00", "host-09", "10.0.4.7", "nothing", "host"];
 
 const workers = await startWorkers();
 const browser = await launchBrowser();
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 async function addHosts(from, to) {
   for (let first = from; first < to; first += 50) {

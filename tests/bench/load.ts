@@ -2,8 +2,8 @@
 import { Agent, request } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { gzipSync } from "node:zlib";
-import { churn } from "../../../scripts/demo/causes.ts";
-import { madeUpReport } from "../../../scripts/demo/reports.ts";
+import { churn } from "../../scripts/demo/causes.ts";
+import { madeUpReport } from "../../scripts/demo/reports.ts";
 
 const agent = new Agent({ keepAlive: true });
 

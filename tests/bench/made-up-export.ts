@@ -1,6 +1,6 @@
 // A thousand hosts, and two weeks of history, copied from what the panel itself stored for one.
 import { deflateSync, inflateSync } from "node:zlib";
-import { unsealed } from "../export.ts";
+import { unsealed } from "../panel/export.ts";
 import { hostName, range } from "./load.ts";
 
 // The keys of worker-panel/src/panel/history/store.py.

@@ -1,7 +1,7 @@
 // Ten `kill -9`s under load must lose no acknowledged report, and store none twice.
-import { setTimeout as sleep } from "node:timers/promises";
-import { report } from "../../support/reports.ts";
-import { startWorkers } from "../../support/workers.ts";
+import { sum } from "../support/numbers.ts";
+import { report } from "../support/reports.ts";
+import { startWorkers } from "../support/workers.ts";
 import { call, hostName, inParallel, packed, printRow, range } from "./load.ts";
 
 const KILLS = 10;
@@ -39,17 +39,17 @@ async function sendUntilKilled() {
 
 async function connectsIn(path) {
   const { points } = await workers.api.get(`${path}?from=${new Date(Date.now() - 5 * 3_600_000).toISOString()}`);
-  return points.reduce((sum, point) => sum + point.connects.attempted, 0);
+  return sum(points.map((point) => point.connects.attempted));
 }
 
 try {
   let cutOff = 0;
   for (const kill of range(KILLS)) {
-    const senders = range(16).map(sendUntilKilled);
+    const senders = Promise.all(range(16).map(sendUntilKilled));
     const enough = acknowledged.length + 100 + 13 * kill;
-    while (acknowledged.length < enough) await sleep(5);
+    await workers.until("take reports", () => acknowledged.length >= enough);
     await workers.kill();
-    await Promise.all(senders);
+    await senders;
     cutOff += unanswered.length;
     await workers.start();
   }

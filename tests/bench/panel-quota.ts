@@ -1,12 +1,12 @@
 // What 50 hosts, two displays and a dashboard that is open for 8 hours use of Cloudflare's free plan in a day.
 // It runs the day's dearest hour, the first, with a third of it watched, and multiplies by 24.
 import { join } from "node:path";
-import { originOf, vacant } from "../../../scripts/stack/address.ts";
-import { isHealthy } from "../../../scripts/stack/panel.ts";
-import { Part } from "../../../scripts/stack/part.ts";
-import { WRANGLER } from "../../../scripts/stack/paths.ts";
-import { PANEL_CONFIGS } from "../../../scripts/stack/workers.ts";
-import { scratchFolder } from "../../support/scratch.ts";
+import { originOf, vacant } from "../../scripts/stack/address.ts";
+import { isHealthy } from "../../scripts/stack/panel.ts";
+import { Part } from "../../scripts/stack/part.ts";
+import { WRANGLER } from "../../scripts/stack/paths.ts";
+import { PANEL_CONFIGS } from "../../scripts/stack/workers.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { busyReport, call, packed, printRow, range } from "./load.ts";
 
 const HOSTS = 50;

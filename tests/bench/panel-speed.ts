@@ -1,9 +1,11 @@
 // Reports a second and the time to list the fleet, at 1,000 hosts, through the public origin under `wrangler dev`.
+
 import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
-import { watchProcesses } from "../../support/processes.ts";
-import { startWorkers } from "../../support/workers.ts";
-import { sealed } from "../export.ts";
+import { sealed } from "../panel/export.ts";
+import { median } from "../support/numbers.ts";
+import { watchProcesses } from "../support/processes.ts";
+import { startWorkers } from "../support/workers.ts";
 import { busyReport, call, hostName, inParallel, packed, printRow, range } from "./load.ts";
 import { madeUpExport } from "./made-up-export.ts";
 
@@ -42,7 +44,7 @@ async function medianMs(path) {
     await call(url(path), workers.adminToken);
     times.push(performance.now() - start);
   }
-  return times.sort((one, other) => one - other)[7].toFixed(1);
+  return median(times).toFixed(1);
 }
 
 async function exportSeconds() {

@@ -1,27 +1,29 @@
 // The renderer's figures in docs/benchmarks.md.
+
 import { setTimeout } from "node:timers/promises";
 import { decode } from "fast-png";
 import { floydSteinberg } from "../../worker-render/src/pixels/dither.ts";
 import { decodePng } from "../../worker-render/src/pixels/picture.ts";
 import { separateTones } from "../../worker-render/src/pixels/tones.ts";
+import { simulateDay } from "../render/day.ts";
+import { byResvg, differences, screenshotOf } from "../render/engines.ts";
+import { printedBy } from "../render/python.ts";
 import { launchBrowser } from "../support/browser.ts";
+import { median } from "../support/numbers.ts";
 import { criticalReport, report } from "../support/reports.ts";
 import { startWorkers } from "../support/workers.ts";
-import { simulateDay } from "./day.ts";
-import { byResvg, differences, screenshotOf } from "./engines.ts";
-import { printedBy } from "./python.ts";
 
 const SESSIONS = 10;
 
 /** In milliseconds, after as many rounds to warm up. */
-async function median(rounds: number, work: () => unknown) {
+async function medianMs(rounds: number, work: () => unknown) {
   const times = [];
   for (let round = 0; round < 2 * rounds; round++) {
     const started = performance.now();
     await work();
     times.push(performance.now() - started);
   }
-  return times.slice(rounds).sort((a, b) => a - b)[rounds >> 1];
+  return median(times.slice(rounds));
 }
 
 function printBeside(what: string, ms: number, peer: string, peerMs: number) {
@@ -48,11 +50,11 @@ async function pixels() {
   await browser.close();
   printBeside(
     "Decode, dither and pack",
-    await median(31, () => toFrame(png)),
+    await medianMs(31, () => toFrame(png)),
     "fast-png alone",
-    await median(31, () => decode(png)),
+    await medianMs(31, () => decode(png)),
   );
-  console.log(`A board by resvg: ${(await median(11, () => byResvg(html))).toFixed(0)} ms`);
+  console.log(`A board by resvg: ${(await medianMs(11, () => byResvg(html))).toFixed(0)} ms`);
   console.log(`The engines agree on ${(100 - mostDifferent / 3840).toFixed(2)}% of pixels at worst (target 99)`);
 }
 
@@ -84,9 +86,9 @@ async function throughTheWorkers() {
       await setTimeout(200);
     printBeside(
       "A 304",
-      await median(101, unchanged),
+      await medianMs(101, unchanged),
       "/api/v1/health",
-      await median(101, () => get("/api/v1/health", 200)),
+      await medianMs(101, () => get("/api/v1/health", 200)),
     );
     return (Number((await unchanged()).get("X-Browser-Used")) * 1000) / SESSIONS;
   } finally {

@@ -75,7 +75,7 @@ test("reports outlive an outage and kill -9, and the backlog is not taken for a 
   const receipts = await workers.api.post("/api/v1/reports", backlog);
   expect(receipts.map((each) => each.result)).toEqual(backlog.map(() => "duplicate"));
   expect((await host("patient")).report.run).not.toBe(backlog[0].run);
-  expect((await incidents("patient")).filter((each) => each.code !== "silent")).toEqual([]);
+  expect((await incidents("patient")).filter((each) => each.code !== "host-silent")).toEqual([]);
 });
 
 test("a refused token gets one line, and its replacement delivers what waited", async () => {
@@ -106,7 +106,7 @@ test("after a clean stop an ephemeral host has left, and another falls silent", 
   }
   await expect.poll(async () => (await host("stayer")).severity).toBe("silent");
   expect(await names()).not.toContain("leaver");
-  expect((await incidents("leaver")).filter((each) => each.state === "open")).toEqual([]);
+  expect((await incidents("leaver")).filter((each) => each.resolved_at === null)).toEqual([]);
 });
 
 test("a backlog that follows the last report does not bring a host back", async () => {

@@ -1,6 +1,5 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { listen } from "../support/server.ts";
 
 /** As much of Cloudflare's API, on loopback, as the real wrangler calls while it deploys. */
 export async function startCloudflare() {
@@ -10,6 +9,7 @@ export async function startCloudflare() {
     secrets: {},
     /** Calls whose path ends like this are refused. */
     forbidden: undefined,
+    refusesUploads: false,
     env: {},
     close: () => server.close(),
   };
@@ -17,6 +17,7 @@ export async function startCloudflare() {
   const ifExists = (name, result) => (exists(name) ? { result } : { status: 404, code: 10007 });
 
   async function upload(name, request) {
+    if (account.refusesUploads) return { status: 403, code: 10001 };
     const form = await new Response(await buffer(request), { headers: request.headers }).formData();
     const metadata = JSON.parse(form.get("metadata"));
     const modules = new Map();
@@ -78,15 +79,14 @@ export async function startCloudflare() {
     }
   }
 
-  const server = createServer(async (request, response) => {
+  const server = await listen(async (request, response) => {
     const { status = 200, result = null, code } = await answer(request);
     const errors = code ? [{ code, message: `${request.method} ${request.url} failed` }] : [];
     response.writeHead(status, { "content-type": "application/json" });
     response.end(JSON.stringify({ success: !code, result, errors, messages: [] }));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
+  });
   account.env = {
-    CLOUDFLARE_API_BASE_URL: `http://127.0.0.1:${server.address().port}`,
+    CLOUDFLARE_API_BASE_URL: server.origin,
     CLOUDFLARE_API_TOKEN: "a-token-for-the-stand-in",
     CLOUDFLARE_ACCOUNT_ID: "1",
     WRANGLER_HIDE_BANNER: "true",

@@ -88,6 +88,7 @@ test("the uploaded Python is whole: all of it compiles, and the logic imports wi
 });
 
 test("each upload fits the free plan", () => {
+  expect(cloudflare.uploads).toHaveLength(2);
   for (const { modules } of cloudflare.uploads) {
     expect(gzipSync(Buffer.concat([...modules.values()])).length).toBeLessThan(FREE_PLAN_BYTES);
   }
@@ -100,6 +101,15 @@ test("an error while listing the secrets replaces none", async () => {
   cloudflare.forbidden = undefined;
   expect(run.output()).toContain("could not list the panel's secrets");
   expect(cloudflare.uploads).toHaveLength(2);
+});
+
+test("a new token whose upload fails does not replace the one that works", async () => {
+  cloudflare.refusesUploads = true;
+  const run = deploy("deploy NEW_ADMIN_TOKEN=1");
+  await run.part.ended;
+  cloudflare.refusesUploads = false;
+  expect(run.output()).toContain("wrangler deploy failed");
+  expect(readFileSync(tokenFile, "utf8").trim()).toBe(secret());
 });
 
 test("a deploy from a machine that lacks the token keeps it, and says what to do if it is lost", async () => {

@@ -1,15 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
-import { createServer, type RequestListener } from "node:http";
-import { createServer as createTlsServer, type ServerOptions } from "node:https";
-import type { AddressInfo } from "node:net";
+import type { RequestListener } from "node:http";
+import type { ServerOptions } from "node:https";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { onTestFinished } from "vitest";
 import { DISPLAY_SIM } from "../../scripts/stack/paths.ts";
 import { frameOfPng } from "../support/frames.ts";
 import { scratchFolder } from "../support/scratch.ts";
+import { listen } from "../support/server.ts";
 
 export const FRAME = Buffer.from(Array.from({ length: 48_000 }, (_, i) => (i * 37) % 251));
 export const FRAME_HEADERS = {
@@ -26,16 +26,12 @@ export const sendFrame: RequestListener = (_, response) => response.writeHead(20
 /** A server on loopback for the length of the test. `seen` holds each request's headers. */
 export async function serve(listener: RequestListener, tls?: ServerOptions) {
   const seen = [];
-  const server = tls ? createTlsServer(tls) : createServer();
-  server.on("request", (request, response) => {
+  const server = await listen((request, response) => {
     seen.push(request.headers);
     listener(request, response);
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
-    server.close().closeAllConnections();
-  });
-  return { url: `${tls ? "https" : "http"}://127.0.0.1:${(server.address() as AddressInfo).port}`, seen };
+  }, tls);
+  onTestFinished(server.close);
+  return { url: server.origin, seen };
 }
 
 /** One simulated display, whose glass and flash last from one start to the next. */

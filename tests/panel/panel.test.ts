@@ -3,10 +3,10 @@ import { createHmac } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { startReceiver } from "../support/receiver.ts";
 import { criticalReport, report } from "../support/reports.ts";
 import { startWorkers } from "../support/workers.ts";
 import { sealed, unsealed } from "./export.ts";
-import { startReceiver } from "./receiver.ts";
 
 const FORMAT_1 = readFileSync(
   new URL("../../worker-panel/tests/fixtures/export-format-1.ndjson", import.meta.url),
@@ -85,7 +85,7 @@ test("a hundred hosts that fail together make one message on each kind of channe
   expect(JSON.parse(webhook.body).alerts).toHaveLength(100);
   expect(JSON.parse(slack.body).text).toBe("CRITICAL: 100 open on 100 hosts");
   expect(JSON.parse(discord.body).content).toContain(`${workers.origin}/incidents`);
-  expect(ntfy).toMatchObject({ headers: { priority: "5" }, body: expect.stringContaining("é") });
+  expect(ntfy).toMatchObject({ headers: { "x-priority": "5" }, body: expect.stringContaining("é") });
   expect(JSON.parse(pagerduty.body)).toMatchObject({ routing_key: "the-secret", event_action: "trigger" });
   for (const { body } of [slack, discord, ntfy, pagerduty]) expect(body).not.toContain("@everyone");
   expect(receiver.at("/heartbeat")[0].method).toBe("GET");

@@ -1,9 +1,8 @@
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { createServer } from "node:http";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { ROOT } from "../../scripts/stack/paths.ts";
+import { listen } from "../support/server.ts";
 
 const FONT = readFileSync(join(ROOT, "worker-panel/src/panel/board/fonts/700.woff2"));
 const square = (left, colour) => `position:absolute;top:0;left:${left}px;width:100px;height:100px;background:${colour}`;
@@ -26,19 +25,13 @@ const PAGES = {
 /** Someone else's site, on loopback. It hangs up on any path that it doesn't know. */
 export async function serveSite() {
   const requests = [];
-  const server = createServer(async ({ url, headers }, response) => {
+  const server = await listen(async ({ url, headers }, response) => {
     const path = url.split("?")[0];
     requests.push({ path, url, headers });
     if (!PAGES[path]) return response.destroy();
     const { body, type = "text/html", status = 200, delayMs = 0 } = PAGES[path];
     await setTimeout(delayMs);
     response.writeHead(status, { "Content-Type": type }).end(body);
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  return {
-    origin: `http://127.0.0.1:${server.address().port}`,
-    requests,
-    paths: () => requests.map(({ path }) => path),
-    close: () => server.close(),
-  };
+  });
+  return { ...server, requests, paths: () => requests.map(({ path }) => path) };
 }

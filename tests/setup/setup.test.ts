@@ -4,6 +4,7 @@ import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, wr
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
 import { ROOT } from "../../scripts/stack/paths.ts";
+import { need } from "../support/need.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
 let folder;
@@ -31,10 +32,12 @@ function pathWith(programs) {
 }
 
 describe("system packages, without the rights to install them", () => {
+  beforeEach((context) => need(context, spawnSync("unshare", ["--user", "true"]).status === 0, "user namespaces"));
+
   function ask(groups, { apt }) {
     writeFileSync(
       join(folder, "system-packages.txt"),
-      "build here program bash\nbuild lacking program no-such\nbuild gone file /no/such\ntest later program no-such\n",
+      "build here program bash\nbuild lacking program no-such\nbuild gone file /no/such\ntest later program no-such\nbench also program bash\n",
     );
     const bin = pathWith("bash dirname grep");
     if (apt) writeProgram(join(bin, "apt-get"), "apt-get ran");

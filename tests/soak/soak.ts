@@ -1,13 +1,15 @@
 // `make soak`: round after round, trouble begins and a part is killed at the worst moment.
+
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launchCollector } from "../../scripts/stack/collector.ts";
 import { glassIn, launchDisplay } from "../../scripts/stack/display.ts";
+import { median, sum } from "../support/numbers.ts";
 import { holdPorts, setSysctl } from "../support/ports.ts";
 import { watchProcesses } from "../support/processes.ts";
+import { startRig, until } from "../support/rig.ts";
 import { SoakHost } from "./fleet.ts";
-import { startRig, until } from "./rig.ts";
 import { footprint, glassIsCalm, startChurn } from "./watchers.ts";
 
 const MINUTES = Number(process.env.SOAK_MINUTES || 30);
@@ -62,11 +64,10 @@ const outages = {
     await workers.start();
   },
   async browser() {
-    const browsers = () =>
-      newProcesses().filter(({ command }) => /^\S*chrom\S* .*--remote-debugging-port/.test(command));
+    const browser = () => newProcesses().find(({ command }) => /^\S*chrom\S* .*--remote-debugging-port/.test(command));
     const drawing = setInterval(() => api.request("GET", "/display/frame.bin"), 1000);
-    await until("a browser", 60, () => browsers().length).finally(() => clearInterval(drawing));
-    for (const { pid } of browsers().slice(0, 1)) process.kill(pid, "SIGKILL");
+    const { pid } = await until("a browser", 60, browser).finally(() => clearInterval(drawing));
+    process.kill(pid, "SIGKILL");
   },
   async webhook() {
     setDeaf(true);
@@ -125,14 +126,13 @@ stopChurn();
 for (const host of hosts) host.stop();
 await until("the last reports", 60, () => hosts.every((host) => host.delivered));
 
-const total = (numbers) => numbers.reduce((sum, each) => sum + each, 0);
 const span = `from=${new Date(startedAt - 3_600_000).toISOString()}&to=${new Date(Date.now() + 120_000).toISOString()}`;
 for (const host of hosts) {
   const { points } = await api.get(`/api/v1/hosts/${host.name}/history?${span}`);
-  const stored = total(points.map(({ connects }) => connects.attempted));
+  const stored = sum(points.map(({ connects }) => connects.attempted));
   assert.equal(stored, host.acknowledgedConnects, `${host.name}'s history differs from what was acknowledged`);
 }
-const count = (field) => total(hosts.map((host) => host[field]));
+const count = (field) => sum(hosts.map((host) => host[field]));
 say(`${count("acknowledged")} acknowledged reports, each stored once; ${count("duplicates")} were sent twice`);
 
 const staged = new Set(episodes.map(({ incident }) => incident));
@@ -154,8 +154,8 @@ for (const [measure, slack] of [
   ["mebibytes", 3],
   ["descriptors", 2],
 ]) {
-  const median = (some) => some.map((each) => each[measure]).sort((a, b) => a - b)[some.length >> 1];
-  const [early, late] = [median(footprints.slice(quarter, 2 * quarter)), median(footprints.slice(-quarter))];
+  const values = footprints.map((each) => each[measure]);
+  const [early, late] = [median(values.slice(quarter, 2 * quarter)), median(values.slice(-quarter))];
   say(`the collector's ${measure}: ${early.toFixed(1)} in the second quarter, ${late.toFixed(1)} in the last`);
   assert(late <= early + slack, `the collector's ${measure} grow`);
 }

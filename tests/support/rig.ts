@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { Panel } from "../../scripts/stack/panel.ts";
-import { startReceiver } from "../panel/receiver.ts";
-import { startWorkers } from "../support/workers.ts";
+import { poll } from "../../scripts/stack/poll.ts";
+import { startReceiver } from "./receiver.ts";
+import { startWorkers } from "./workers.ts";
 
 /** The Workers, and a webhook on loopback that gets every alert. */
 export async function startRig() {
@@ -36,9 +36,7 @@ export async function startRig() {
 
 /** Waits for a value that is not false or missing, and gives it. */
 export async function until(what, seconds, look) {
-  for (const deadline = Date.now() + seconds * 1000; Date.now() < deadline; await sleep(200)) {
-    const value = await look();
-    if (value) return value;
-  }
+  const value = await poll(look, seconds * 1000, 200);
+  if (value) return value;
   throw new Error(`waited ${seconds} s for ${what}`);
 }

@@ -13,6 +13,7 @@ export async function startWorkers(options: Partial<WorkersOptions> = {}) {
   const origin = originOf(address);
   const adminToken = randomBytes(24).toString("hex");
   let part;
+  let earlierLog = "";
 
   const workers = {
     origin,
@@ -21,11 +22,14 @@ export async function startWorkers(options: Partial<WorkersOptions> = {}) {
     api: new Api(origin, adminToken),
     /** A folder that goes when they stop. */
     state: state.path,
-    log: () => readFileSync(part.log, "utf8"),
+    /** Of every start. */
+    log: () => earlierLog + readFileSync(part.log, "utf8"),
+    until: (what: string, done: () => boolean) => part.until(what, done),
     /** `kill -9`; their state stays. */
     kill: () => part.kill(),
     /** Starts them again after `kill`, at the same origin and with the same state. */
     async start(changes: typeof options = {}) {
+      if (part) earlierLog = workers.log();
       part = launchWorkers({ address, state: state.path, adminToken, ...options, ...changes });
       await part.until("answer", () => isHealthy(origin));
     },

@@ -7,8 +7,8 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { Part } from "../../scripts/stack/part.ts";
 import { COLLECTOR, DISPLAY_SIM } from "../../scripts/stack/paths.ts";
 import { iconUrl } from "../../web/src/ui/severity.ts";
-import { startReceiver } from "../panel/receiver.ts";
 import { inPrivateNetwork, need } from "../support/need.ts";
+import { startReceiver } from "../support/receiver.ts";
 import { report } from "../support/reports.ts";
 import { click, copied, iconOf, inTime, useDashboard } from "./visitor.ts";
 
@@ -124,7 +124,7 @@ test("a token is shown once, and revoking it ends its use and its sessions", asy
   await inTime(colleague, heading(colleague, "Sign in"));
 });
 
-test("an invitation signs a colleague in under their name", async () => {
+test("an invitation signs a colleague in under their name, and an admin signs them out", async () => {
   const page = await dashboard.visit("admin", "/settings");
   await click(page, "Invite someone");
   await page.getByLabel("Name").fill("Second line");
@@ -137,6 +137,11 @@ test("an invitation signs a colleague in under their name", async () => {
   const colleague = await dashboard.stranger();
   await colleague.goto(await copied(page, "Copy the link"));
   await colleague.getByText("Signed in as Second line (operator)").waitFor();
+
+  await page.reload();
+  await click(entry(page, "Second line"), "Sign out");
+  await click(page.getByRole("dialog"), "Sign out");
+  await inTime(colleague, heading(colleague, "Sign in"));
 });
 
 test("a new display's lines make it fetch, and its preview is its frame", async () => {
@@ -210,6 +215,8 @@ test("a channel's test says whether it arrived, and an edit keeps its URL", asyn
   const page = await dashboard.visit("admin", "/settings");
   await addChannel(page, "Working", service.url("/good"));
   await addChannel(page, "Broken", service.url("/bad"));
+  // A host whose pools can't be read must not go untold by default.
+  await entry(page, "Working").getByText("· Everything").waitFor();
   await click(entry(page, "Working"), "Edit");
   await page.getByLabel("Send", { exact: true }).selectOption("Critical only");
   await click(page, "Save");
@@ -266,6 +273,8 @@ test("a real drill is followed from its alert's link to its fix", async (context
   await click(page.getByRole("dialog"), "Mute");
   await page.getByRole("button", { name: "Unmute" }).waitFor();
   expect((await api.get(`/api/v1/hosts/${host}`)).muted_until).not.toBeNull();
+  await click(page, "Unmute");
+  await page.getByRole("button", { name: "Mute", exact: true }).waitFor();
   const markdown = await copied(page, "Copy as Markdown");
   expect(markdown).toMatch(new RegExp(`^# ${host}: .*## Timeline.* acknowledged: .*## What to do`, "s"));
 
@@ -298,6 +307,15 @@ test("an export is restored, and a file that isn't one changes nothing", async (
   await click(page, "Replace everything");
   await page.getByText(/Restored [\d,]+ rows/).waitFor();
   expect(await hosts()).not.toContain("latecomer");
+});
+
+test("the verdict doesn't give advice, or a failure to measure, as the cause of unexplained trouble", async () => {
+  const { api } = dashboard.workers;
+  for (const { name } of (await api.get("/api/v1/fleet")).hosts) await api.call("DELETE", `/api/v1/hosts/${name}`);
+  const advice = { code: "listener-in-range", severity: "ok", pool: null, summary: "Advice.", relief: null, fix: "" };
+  await api.post("/api/v1/reports", report({ host: "terse", severity: "critical", findings: [advice] }));
+  const page = await dashboard.visit("viewer");
+  await page.getByText("terse: its collector names no cause.").waitFor();
 });
 
 test("when the panel goes away the page stops saying all clear, gives its age, and recovers", async () => {

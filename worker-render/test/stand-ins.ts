@@ -6,10 +6,9 @@ import { Studio } from "../src/drawing/studio.ts";
 const BLANK = { width: 8, height: 8, channels: 3, data: new Uint8Array(8 * 8 * 3).fill(255) };
 
 /** A Durable Object's storage, which hands out copies. */
-export function memoryStore() {
+function memoryStore() {
   const values = new Map();
   return {
-    values,
     get: (key) => structuredClone(values.get(key)),
     put: (key, value) => void values.set(key, structuredClone(value)),
     delete: (key) => values.delete(key),

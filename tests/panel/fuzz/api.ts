@@ -4,9 +4,9 @@ import { once } from "node:events";
 import { join, resolve } from "node:path";
 import { ROOT } from "../../../scripts/stack/paths.ts";
 import { inPrivateNetwork } from "../../support/need.ts";
+import { startReceiver } from "../../support/receiver.ts";
 import { criticalReport } from "../../support/reports.ts";
 import { startWorkers } from "../../support/workers.ts";
-import { startReceiver } from "../receiver.ts";
 
 // Not `positive_data_acceptance`: the schema can't say that a mute ends in the future, or that a time zone exists.
 const CHECKS = [
