@@ -8,7 +8,10 @@ WEB_TYPES := web/src/api/schema.d.ts
 $(WEB_TYPES): api/openapi.yaml $(NPM)
 	openapi-typescript $< --output $@ --default-non-nullable=false
 
-web/dist/index.html: $(shell find web/src web/public -type f) $(wildcard web/*.* docs/*.md docs/images/*) $(NPM)
+# Not the types, which lint makes after the build: a second build would pull the files from under a running stack.
+WEB_SOURCES := $(filter-out $(WEB_TYPES),$(shell find web/src web/public -type f))
+
+web/dist/index.html: $(WEB_SOURCES) $(wildcard web/*.* docs/*.md docs/images/*) $(NPM)
 	vite build web --logLevel warn
 
 lint-web: $(WEB_TYPES)
