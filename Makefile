@@ -30,6 +30,7 @@ build: packages-build $(BUILD) ## Build the collector, the simulated display, th
 build-workers: $(filter-out build/portgauge build/display-sim,$(BUILD))
 
 test: packages-test lint $(TEST) ## Lint, check types and run every test but the long ones
+	@((EUID == 0)) || echo "Passed, but without root, so the tests of eBPF, of other namespaces and of the packages were skipped."
 
 lint: $(LINT) ## Run the linters and type checkers alone
 
