@@ -181,3 +181,16 @@ def test_merged_histograms_agree_with_the_raw_durations(one, other, percent):
     assert histogram.view(merged)["buckets"] == Counter(map(str, raw))
     expected = pytest.approx(2 ** (raw[-(-len(raw) * percent // 100) - 1] / 4), abs=0.01) if raw else None
     assert histogram.percentile(merged, percent) == expected
+
+
+def test_a_drill_is_in_its_own_history_and_not_in_the_fleets(api):
+    for minute in range(12):
+        send(api)
+        send(api, "staged", "critical", drill=True, leaving=minute == 11)
+        assert set(attempts(api, FLEET, HOUR).values()) == {1200}
+        api.advance(60)
+    assert len(attempts(api, "/api/v1/hosts/staged/history", HOUR)) == 12
+
+
+def test_a_time_may_have_the_plus_of_its_zone_unescaped(api):
+    assert api.get(f"{FLEET}?from=2026-12-01T11:00:00+01:00")["from"] == "2026-12-01T10:00:00Z"

@@ -3,6 +3,7 @@
 Its minute goes to `Host.recent`. Every five minutes the alarm folds all hosts' recent minutes into the fleet's series.
 A host's next report then moves those to its open hour, in the same row; that moves to a history row when it ends.
 A minute that comes after its fold, as a backlog's does, goes to the fleet's series at once.
+A drill stays out of the fleet's series, where nothing would mark it as one.
 """
 
 from dataclasses import dataclass
@@ -41,7 +42,8 @@ def folding(panel: Panel) -> Folding:
 
 def unfolded(panel: Panel) -> list[str]:
     done_before = folding(panel).done_before
-    return [line for host in roster.fleet(panel).values() for line in host.recent if time_of(line) >= done_before]
+    real = (host for host in roster.fleet(panel).values() if not host.drill)
+    return [line for host in real for line in host.recent if time_of(line) >= done_before]
 
 
 def fold_fleet(panel: Panel) -> None:
@@ -74,7 +76,8 @@ def record(panel: Panel, host: Host, samples: list[Sample]) -> str | None:
         late += recent.values()
         recent = {}
     host.recent = list(recent.values())
-    _add_to_fleet(panel, late)
+    if not host.drill:
+        _add_to_fleet(panel, late)
     return _settle(panel, host, folded + late) if folded or late else None
 
 

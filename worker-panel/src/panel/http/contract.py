@@ -46,6 +46,13 @@ def _is_time(text: str) -> bool:
     return True
 
 
+def _typed(text: str, schema: dict[str, Any]) -> int | str:
+    if schema.get("type") == "integer" and re.fullmatch("-?[0-9]{1,15}", text):
+        return int(text)
+    # In a query, the plus of a zone reads as a space.
+    return text.replace(" ", "+") if schema.get("format") == "date-time" else text
+
+
 @dataclass
 class Operation:
     id: str
@@ -75,8 +82,7 @@ class Operation:
         for parameter in (each for each in self.parameters if each["in"] == place):
             name, schema = parameter["name"], parameter["schema"]
             if name in given:
-                is_number = schema.get("type") == "integer" and re.fullmatch("-?[0-9]{1,15}", given[name])
-                values[name] = int(given[name]) if is_number else given[name]
+                values[name] = _typed(given[name], schema)
                 self._parameter_validators[name].check(values[name])
             elif "default" in schema:
                 values[name] = schema["default"]
