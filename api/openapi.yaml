@@ -1110,6 +1110,9 @@ components:
         summary: { type: string }
         drill: { type: boolean }
         opened_at: { $ref: "#/components/schemas/Time" }
+        calm_since:
+          $ref: "#/components/schemas/OptionalTime"
+          description: Set while an open incident waits out its quiet spell.
         resolved_at: { $ref: "#/components/schemas/OptionalTime" }
         acknowledged_at: { $ref: "#/components/schemas/OptionalTime" }
         acknowledged_by: { type: [string, "null"] }

@@ -1,6 +1,7 @@
 import csv
 import io
 
+from panel.times import iso
 from reports import POOL, finding, keep_sending, pool, send
 
 
@@ -177,3 +178,12 @@ def test_the_csv_holds_no_formula(api):
     (row,) = csv.DictReader(io.StringIO(text.removeprefix("\ufeff")))
     assert text.startswith("\ufeff")
     assert (row["host"], row["summary"]) == ("'=cmd|' /C calc'!A0", "' +1;'=2\t'@3\n'\"-4\", café")
+
+
+def test_an_incident_says_since_when_it_is_calm_until_it_resolves(api):
+    send(api, severity="warning")
+    assert incidents(api)[0]["calm_since"] is None
+    send(api)
+    assert incidents(api)[0]["calm_since"] == iso(api.now)
+    keep_sending(api, 6)
+    assert (incidents(api)[0]["calm_since"], api.open_codes()) == (None, [])

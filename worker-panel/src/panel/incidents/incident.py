@@ -75,6 +75,7 @@ class Incident:
             **{name: getattr(self.worst, name) for name in ("host", "display", "pool", "code", "severity", "summary")},
             "drill": self.worst.drill,
             "opened_at": iso(self.opened_at),
+            "calm_since": None if self.resolved_at else optional_iso(self.calm_since),
             "resolved_at": optional_iso(self.resolved_at),
             "acknowledged_at": optional_iso(self.acknowledged_at),
             "acknowledged_by": self.acknowledged_by,
