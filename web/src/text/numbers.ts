@@ -20,10 +20,11 @@ export function counted(value: number, noun: string): string {
   return `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
-/** Only a full pool reads 100%, and only an empty one 0%. */
+/** Rounded down, as on the board, so that only a full pool reads 100%; and only an empty one reads 0%. */
 export function percent(share: number): string {
-  if (share > 0 && share < 0.005) return "<1%";
-  return `${share < 1 ? Math.min(99, Math.round(share * 100)) : Math.round(share * 100)}%`;
+  // 0.29 * 100 is just under 29.
+  const hundredths = Math.floor(share * 100 + 1e-9);
+  return share > 0 && hundredths === 0 ? "<1%" : `${hundredths}%`;
 }
 
 const UNITS = [

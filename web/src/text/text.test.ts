@@ -6,6 +6,7 @@ import { duration } from "./time.ts";
 
 test("only a full pool reads 100%, and only an empty one 0%", () => {
   expect([0, 1 / 28232, 0.46, 28231 / 28232, 1].map(percent)).toEqual(["0%", "<1%", "46%", "99%", "100%"]);
+  expect([0.007, 0.29, 0.949].map(percent)).toEqual(["<1%", "29%", "94%"]);
 });
 
 test("a latency takes the unit that it has after rounding", () => {
