@@ -2,6 +2,8 @@
 # so these alerts and the panel's agree.
 groups:
   - name: portgauge
+    # With the usual minute, a short critical could pass unseen.
+    interval: 15s
     rules:
       - alert: PortgaugeCritical
         expr: portgauge_findings{severity="critical"} > 0
