@@ -1,6 +1,11 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
 
 // libraryExamples are for the commands that cobra adds.
 var libraryExamples = map[string]string{
@@ -12,7 +17,7 @@ var libraryExamples = map[string]string{
 	"powershell": "  portgauge completion powershell | Out-String | Invoke-Expression",
 }
 
-// completeHelp gives every command --version and an example.
+// completeHelp gives every command --version, an example, and completions that offer no file for what is none.
 func completeHelp(root *cobra.Command) {
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
@@ -24,6 +29,15 @@ func completeHelp(root *cobra.Command) {
 		if cmd.Example == "" {
 			cmd.Example = libraryExamples[cmd.Name()]
 		}
+		if cmd.ValidArgs == nil && cmd.ValidArgsFunction == nil {
+			cmd.ValidArgsFunction = cobra.NoFileCompletions
+		}
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+			// The type of a flag that has choices is their list.
+			if choices := strings.Split(flag.Value.Type(), "|"); len(choices) > 1 {
+				cmd.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+			}
+		})
 	})
 }
 

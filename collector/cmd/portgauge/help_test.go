@@ -43,3 +43,22 @@ func TestEveryCommandHasAVersionAndExamplesThatParse(t *testing.T) {
 		}
 	})
 }
+
+func TestCompletionOffersChoicesAndFilesOnlyForFiles(t *testing.T) {
+	// The last line is cobra's directive: 4 for no files, 0 for files.
+	for typed, want := range map[string]string{
+		"probe --method": "reset\nclose\nsyn\n:4\n", "run --namespaces": "own\nall\n:4\n", "check": ":4\n", "run --token-file": ":0\n",
+	} {
+		if got := printedBy(t, strings.Split("__complete "+typed+" ", " ")...); got != want {
+			t.Errorf("after %q it offers %q", typed, got)
+		}
+	}
+}
+
+func TestADurationWithoutAUnitGetsAnExample(t *testing.T) {
+	root := newRootCommand()
+	root.SetArgs([]string{"check", "--watch", "30"})
+	if err := root.Execute(); err == nil || !strings.Contains(err.Error(), "30s or 2m") {
+		t.Fatalf("got %v", err)
+	}
+}
