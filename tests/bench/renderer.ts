@@ -1,6 +1,5 @@
 // The renderer's figures in docs/benchmarks.md.
 
-import { setTimeout } from "node:timers/promises";
 import { decode } from "fast-png";
 import { floydSteinberg } from "../../worker-render/src/pixels/dither.ts";
 import { decodePng } from "../../worker-render/src/pixels/picture.ts";
@@ -10,6 +9,7 @@ import { byResvg, differences, screenshotOf } from "../render/engines.ts";
 import { printedBy } from "../render/python.ts";
 import { launchBrowser } from "../support/browser.ts";
 import { median } from "../support/numbers.ts";
+import { watchProcesses } from "../support/processes.ts";
 import { criticalReport, report } from "../support/reports.ts";
 import { startWorkers } from "../support/workers.ts";
 
@@ -60,6 +60,7 @@ async function pixels() {
 
 /** Returns what a real browser session costs, by the renderer's own ledger. */
 async function throughTheWorkers() {
+  const started = watchProcesses();
   const workers = await startWorkers({ env: { PORTGAUGE_BROWSER_DEADLINE_S: "60" } });
   try {
     const { api, origin } = workers;
@@ -81,9 +82,11 @@ async function throughTheWorkers() {
       if (headers.get("X-Frame-Engine") !== "browser") throw new Error("the browser did not draw");
     }
     const unchanged = () => get("/display/frame.bin", 304, { "If-None-Match": headers.get("ETag") });
-    // The last session is booked at its most until it has closed.
-    while (Number((await unchanged()).get("X-Browser-Used")) >= Number(headers.get("X-Browser-Used")))
-      await setTimeout(200);
+    // The last session counts once it has closed.
+    await workers.until(
+      "close its browser",
+      () => !started().some(({ command }) => command.includes("--remote-debugging")),
+    );
     printBeside(
       "A 304",
       await medianMs(101, unchanged),

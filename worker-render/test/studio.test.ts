@@ -100,6 +100,7 @@ describe("a browser that", () => {
   test("won't close delays no frame, and is booked for as long as Cloudflare would bill it", async () => {
     const { studio, ledger } = studioWith(standInBrowsers({ close: never, end: failing("500") }));
     expect(await frameFrom(studio)).toMatchObject({ hindrance: undefined, tookMs: 0 });
+    expect(ledger.usedMs).toBe(0);
     await pass(MINUTE);
     expect(ledger.usedMs).toBe(70_000);
   });

@@ -16,14 +16,16 @@ interface Entry {
 export class Ledger {
   readonly #store: Store;
   readonly #allowanceMs: number;
+  #unsettledMs = 0;
 
   constructor(store: Store, allowanceMs: number) {
     this.#store = store;
     this.#allowanceMs = allowanceMs;
   }
 
+  /** Without the sessions that are under way, whose cost is not known yet. */
   get usedMs(): number {
-    return this.#today().usedMs;
+    return Math.max(0, this.#today().usedMs - this.#unsettledMs);
   }
 
   /** Why a session of up to `needMs` can't start. A `routine` one leaves the day's last third to the others. */
@@ -36,9 +38,13 @@ export class Ledger {
   }
 
   /** Books the most that a session can cost, so that a reset in mid-session hides nothing. Returns how to settle. */
-  book(mostMs: number): (costMs: number) => void {
+  book(mostMs: number): (costMs?: number) => void {
     const { day } = this.#add(mostMs);
-    return (costMs) => this.#add(this.#today().day === day ? costMs - mostMs : costMs);
+    this.#unsettledMs += mostMs;
+    return (costMs = mostMs) => {
+      this.#unsettledMs -= mostMs;
+      this.#add(this.#today().day === day ? costMs - mostMs : costMs);
+    };
   }
 
   pause(reason: Hindrance, forMs: number): void {

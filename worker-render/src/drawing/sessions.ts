@@ -61,13 +61,16 @@ export class Sessions {
       console.warn("The browser did not draw:", String(error));
       return { hindrance: this.#pauseFor(error) };
     } finally {
-      // The frame doesn't wait for this. A session that is not seen to close stays booked at its most.
+      // The frame doesn't wait for this. A session that is not seen to close costs its most.
       session
         .then(
           (id) => this.#close(id, browser).then(() => settle(Date.now() - started)),
           () => settle(0),
         )
-        .catch((error) => console.warn("The browser did not close:", String(error)));
+        .catch((error) => {
+          console.warn("The browser did not close:", String(error));
+          settle();
+        });
     }
   }
 
