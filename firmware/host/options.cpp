@@ -27,7 +27,7 @@ Examples:
   display-sim --url http://127.0.0.1:8787 --token "$TOKEN" --out glass.png --once
   display-sim --console --out glass.png
 
-Exit status: 0, or 1 for a failure, or 2 for misuse.
+Without --once it runs until Ctrl-C. Exit status: 0, or 1 for a failure, or 2 for misuse.
 )";
 
 namespace {
