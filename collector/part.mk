@@ -2,7 +2,7 @@ BUILD += build/portgauge
 LINT += lint-collector lint-bpf
 TEST += test-collector
 BENCH += bench-pools bench-connects
-FUZZ += fuzz-collector
+FUZZ += fuzz-kernel-input fuzz-probe fuzz-settings fuzz-spool
 FORMAT += format-collector
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null | sed 's/^v//' | grep . || echo dev)
@@ -35,8 +35,9 @@ bench-connects: | toolchain-go packages-bench
 	scripts/private-network.sh build/connects.test -test.run '^$$' -test.bench Overhead -test.benchtime 1x | sed -E '/^(goos|goarch|pkg|cpu|Benchmark|PASS)/d'
 
 # Go fuzzes one function at a time.
-fuzz-collector: | toolchain-go
-	git -C collector grep -Eo '^func Fuzz\w+' | while IFS=': ' read -r file _ name; do \
+fuzz-kernel-input: FUZZED := internal/{kernel,owners,sockets,workload}
+fuzz-kernel-input fuzz-probe fuzz-settings fuzz-spool: fuzz-%: | toolchain-go
+	(cd collector && grep -Ero '^func Fuzz\w+' $(or $(FUZZED),internal/$*)) | while IFS=': ' read -r file _ name; do \
 	  $(GO) test ./$${file%/*} -run '^$$' -fuzz "^$$name$$" -fuzzminimizetime 100x -fuzztime $(FUZZ_SECONDS)s; \
 	done
 

@@ -79,23 +79,6 @@ def test_a_mute_holds_alerts_back_and_its_end_tells_of_what_is_open(api, by_hand
     assert news(api) == [[("repeated", "edge-03")]]
 
 
-def test_a_new_channel_alone_is_told_of_trouble_that_is_unheeded_and_then_of_its_end(api):
-    add_channel(api)
-    for host in ("taken-on", "muted", "calm-again", "unheeded"):
-        send(api, host, "warning")
-    api.post("/api/v1/incidents/1/acknowledge")
-    api.ok("PUT", "/api/v1/hosts/muted/mute", {"until": iso(api.now + 1000)})
-    send(api, "calm-again")
-    api.advance(10)
-    assert len(bodies(api)) == 1
-    add_channel(api)
-    api.advance(10)
-    assert news(api) == [[("opened", "unheeded")]]
-    api.ok("DELETE", "/api/v1/hosts/unheeded")
-    api.advance(10)
-    assert news(api) == [[("resolved", "unheeded")]] * 2
-
-
 def test_what_began_and_ended_under_a_mute_is_never_told(api):
     add_channel(api)
     send(api)

@@ -15,7 +15,6 @@ from panel.context import Panel
 from panel.http.messages import NO_CONTENT, Problem, Response, json_response
 from panel.http.routes import Call, Routes
 from panel.http.urls import is_web_url
-from panel.incidents.reminders import tell_newcomer
 from panel.times import optional_iso
 
 # An alarm may make 50 requests on the free plan.
@@ -96,9 +95,7 @@ def create_channel(panel: Panel, call: Call) -> Response:
         channel = replace(channel, min_severity="critical", drills=False, displays=False)
     if channel.kind == "webhook" and not call.body.get("secret"):
         shown_once["secret"] = call.body["secret"] = SIGNING_KEY_PREFIX + b64encode(secrets.token_bytes(24)).decode()
-    channel = _apply(panel, channel, call)
-    tell_newcomer(panel, channel)
-    return json_response(_view(panel, channel) | shown_once, 201)
+    return json_response(_view(panel, _apply(panel, channel, call)) | shown_once, 201)
 
 
 @routes.handle("updateChannel")

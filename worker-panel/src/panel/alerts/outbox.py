@@ -49,20 +49,18 @@ def due_at(panel: Panel, channel: Channel) -> float | None:
     return max(min(due, critical.queued_at + MAX_CRITICAL_WAIT_S) if critical else due, channel.rest_until)
 
 
-def announce(panel: Panel, incident: Incident, event: str, only: Channel | None = None) -> None:
+def announce(panel: Panel, incident: Incident, event: str) -> None:
     """Queues an alert for each channel that should hear it. The caller saves the incident."""
-    candidates = [only] if only else channels(panel).values()
     host = roster.fleet(panel).get(incident.worst.host or "")
     if event == "resolved":
         # Even under a mute: a page that was opened must be closed.
-        audience = [channel for channel in candidates if channel.id in incident.told]
+        audience = [channel for channel in channels(panel).values() if channel.id in incident.told]
     elif host and host.mute_end(panel.now):
         return
     else:
-        audience = [channel for channel in candidates if channel.wants(incident.worst)]
+        audience = [channel for channel in channels(panel).values() if channel.wants(incident.worst)]
         incident.told = sorted({*incident.told, *(channel.id for channel in audience)})
-        if not only:
-            incident.alerted_at = panel.now
+        incident.alerted_at = panel.now
     alert = alert_of(incident, event, panel.now)
     for channel in audience:
         _queue(panel, channel, alert)

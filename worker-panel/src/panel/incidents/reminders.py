@@ -1,6 +1,6 @@
 """What the alarm says again, and says of the channels themselves."""
 
-from panel.alerts.channel import Channel, channels
+from panel.alerts.channel import channels
 from panel.alerts.outbox import announce
 from panel.context import Panel
 from panel.fleet import roster
@@ -15,14 +15,6 @@ CHANNEL_PATIENCE = 5 * MINUTE
 def _remind(panel: Panel, incident: Incident) -> None:
     announce(panel, incident, "repeated" if incident.told else "opened")
     save(panel, incident)
-
-
-def tell_newcomer(panel: Panel, channel: Channel) -> None:
-    """A new channel hears of the trouble that goes on, and that nobody has taken on."""
-    for incident in open_incidents(panel):
-        if incident.present_severity != "ok" and not incident.acknowledged_at:
-            announce(panel, incident, "opened", only=channel)
-            save(panel, incident)
 
 
 def end_mutes(panel: Panel) -> None:
