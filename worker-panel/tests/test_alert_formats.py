@@ -72,8 +72,8 @@ def test_ntfy(message):
     outgoing = request("ntfy", message, secret="tk_token")
     assert len(outgoing.body.encode()) < 4096
     assert all(re.fullmatch("[ -~]+", value) for value in outgoing.headers.values())
-    assert str(make_header(decode_header(outgoing.headers["X-Title"]))) == message.title
-    assert (outgoing.headers["X-Click"], outgoing.headers["Authorization"]) == (message.url, "Bearer tk_token")
+    assert str(make_header(decode_header(outgoing.headers["Title"]))) == message.title
+    assert (outgoing.headers["Click"], outgoing.headers["Authorization"]) == (message.url, "Bearer tk_token")
     assert (outgoing.headers["X-Priority"] == "5") == (message.level == "critical")
 
 

@@ -83,13 +83,14 @@ def _ntfy(channel: Channel, message: Message, now: float) -> Outgoing:
     title, link = message.title, f"\n{message.url}"
     if not title.isascii() or "=?" in title:
         title = f"=?UTF-8?B?{b64encode(title.encode()).decode()}?="  # RFC 2047
-    # Not the short names: `Priority` is also RFC 9218's header, which Cloudflare and other proxies write themselves.
     headers = USER_AGENT | {
         "Content-Type": "text/plain; charset=utf-8",
-        "X-Title": title,
+        "Title": title,
+        "Priority": priority,
+        # ntfy reads this first. The short name is also RFC 9218's, which Cloudflare and other proxies write themselves.
         "X-Priority": priority,
-        "X-Tags": tag,
-        "X-Click": message.url,
+        "Tags": tag,
+        "Click": message.url,
     }
     if channel.secret:
         headers["Authorization"] = f"Bearer {channel.secret}"
