@@ -41,8 +41,8 @@ firmware-font: $(NPM) $(VENV)
 $(FIRMWARE_OUT)/rig.o: $(FIRMWARE_CORE) $(FIRMWARE_RIG) $(FIRMWARE_TEST_HEADERS) | packages-test
 	@$(firmware-compile) -c $(FIRMWARE_SANITIZE) -O1
 
-$(FIRMWARE_OUT)/tests.o: $(FIRMWARE_TESTS) $(FIRMWARE_TEST_HEADERS) | packages-test
-	@$(firmware-compile) -c $(FIRMWARE_SANITIZE)
+$(FIRMWARE_OUT)/tests.o: $(FIRMWARE_TESTS) firmware/src/esp32/esp_http.cpp $(FIRMWARE_TEST_HEADERS) | packages-test
+	@$(firmware-compile) -c $(FIRMWARE_SANITIZE) -isystem $(FIRMWARE_SDK)
 
 $(FIRMWARE_OUT)/tests: $(FIRMWARE_OUT)/rig.o $(FIRMWARE_OUT)/tests.o
 	$(CXX) $(FIRMWARE_SANITIZE) $^ -lgmock -lgtest -lgtest_main -pthread -o $@
