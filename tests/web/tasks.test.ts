@@ -9,7 +9,7 @@ import { COLLECTOR, DISPLAY_SIM } from "../../scripts/stack/paths.ts";
 import { iconUrl } from "../../web/src/ui/severity.ts";
 import { inPrivateNetwork, need } from "../support/need.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { report } from "../support/reports.ts";
+import { criticalReport, report } from "../support/reports.ts";
 import { click, copied, iconOf, inTime, useDashboard } from "./visitor.ts";
 
 const dashboard = useDashboard();
@@ -235,6 +235,35 @@ test("a channel's test says whether it arrived, and an edit keeps its URL", asyn
   expect(service.at("/good")).toHaveLength(1);
 });
 
+test.each([
+  ["Slack", {}, ({ body }) => expect(JSON.parse(body).blocks).not.toHaveLength(0)],
+  ["Discord", {}, ({ path }) => expect(path).toBe("/hook?wait=true")],
+  ["ntfy", { "Access token": " tk_pasted " }, ({ headers }) => expect(headers.authorization).toBe("Bearer tk_pasted")],
+  ["PagerDuty", { "Routing key": "R0UTE" }, ({ body }) => expect(JSON.parse(body).routing_key).toBe("R0UTE")],
+  ["Heartbeat", {}, ({ method }) => expect(method).toBe("GET")],
+])("a channel for %s is made in its form, and an edit keeps its secrets", async (kind, fields, check) => {
+  const { api } = dashboard.workers;
+  const service = await receiver();
+  const page = await dashboard.visit("admin", "/settings");
+  await click(page, "Add a channel");
+  await page.getByLabel("Kind").selectOption(kind);
+  for (const [label, value] of Object.entries({ Name: "First", URL: service.url("/hook"), ...fields })) {
+    await page.getByLabel(label).fill(value);
+  }
+  await click(page, "Add");
+  await click(entry(page, "First"), "Edit");
+  const [channel] = (await api.get("/api/v1/channels")).channels;
+  onTestFinished(() => api.call("DELETE", `/api/v1/channels/${channel.id}`));
+  const wakesSomeone = kind === "PagerDuty";
+  expect(channel).toMatchObject({ min_severity: wakesSomeone ? "critical" : "unknown", drills: !wakesSomeone });
+
+  await page.getByLabel("Name").fill("Second");
+  await click(page, "Save");
+  await click(entry(page, "Second"), "Send a test");
+  await entry(page, "Second").getByText("Test delivered").waitFor();
+  check(service.at("/hook").at(-1));
+});
+
 test("a real drill is followed from its alert's link to its fix", async (context) => {
   need(context, inPrivateNetwork(), "a private network namespace");
   const { api, origin, adminToken } = dashboard.workers;
@@ -316,6 +345,33 @@ test("the verdict doesn't give advice, or a failure to measure, as the cause of 
   await api.post("/api/v1/reports", report({ host: "terse", severity: "critical", findings: [advice] }));
   const page = await dashboard.visit("viewer");
   await page.getByText("terse: its collector names no cause.").waitFor();
+});
+
+test("a long fleet and a long past come in pages that leave nothing out", async () => {
+  const { api } = dashboard.workers;
+  const hosts = Array.from({ length: 55 }, (_, index) => `many-${index + 10}`);
+  await api.post(
+    "/api/v1/reports",
+    hosts.map((host) => criticalReport({ host, interval_s: 600 })),
+  );
+  const page = await dashboard.visit("viewer", "/?q=many-");
+  const rows = page.getByRole("row", { name: "many-" });
+  expect(await rows.count()).toBe(20);
+  await click(page, "Show 35 more");
+  await expect.poll(() => rows.count()).toBe(55);
+
+  for (const host of hosts) await api.call("DELETE", `/api/v1/hosts/${host}`);
+  await page.goto("/incidents");
+  const past = page.getByRole("region", { name: "Past" });
+  const listed = () => past.locator("strong", { hasText: "many-" }).allInnerTexts();
+  await expect.poll(listed).toHaveLength(50);
+  const newest = await listed();
+  await past.getByRole("link", { name: "Older" }).click();
+  await expect.poll(listed).toHaveLength(5);
+  expect([...newest, ...(await listed())].sort()).toEqual(hosts);
+  expect(await past.getByRole("link", { name: "Older" }).count()).toBe(0);
+  await past.getByRole("link", { name: "Newest" }).click();
+  await expect.poll(listed).toEqual(newest);
 });
 
 test("when the panel goes away the page stops saying all clear, gives its age, and recovers", async () => {
