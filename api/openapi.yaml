@@ -600,8 +600,14 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Preview"
         - { name: X-Firmware-Version, in: header, schema: { type: string } }
-        - { name: X-Signal-Dbm, in: header, schema: { type: integer } }
-        - { name: X-Battery-Millivolts, in: header, schema: { type: integer } }
+        - name: X-Signal-Dbm
+          in: header
+          description: From -150 to -1. Anything else is ignored, so that a bad reading costs no frame.
+          schema: { type: [integer, string] }
+        - name: X-Battery-Millivolts
+          in: header
+          description: From 1 to 30000. Anything else is ignored.
+          schema: { type: [integer, string] }
         - { name: X-Last-Error, in: header, schema: { type: string, examples: [no-wifi, bad-frame] } }
       responses:
         "200":

@@ -9,6 +9,7 @@ import { frameOfPng } from "../support/frames.ts";
 import { watchProcesses } from "../support/processes.ts";
 import { criticalReport, report } from "../support/reports.ts";
 import { scratchFolder } from "../support/scratch.ts";
+import { checkRequestHeaders } from "../support/spec.ts";
 import { startWorkers } from "../support/workers.ts";
 import { byResvg, differences } from "./engines.ts";
 import { serveSite } from "./site.ts";
@@ -94,6 +95,12 @@ describe("the board", () => {
     const page = await upright.api.get("/api/v1/board");
     expect([headers.get("X-Frame-Rotation"), page.includes(" JST ")]).toEqual(["90", true]);
     expect(differences(body, rotate(byResvg(page), 90).bits, 800).length).toBeLessThan(3840);
+  });
+
+  test("is served whatever a display says of its signal and battery, as the spec allows", async () => {
+    const garbled = { "X-Signal-Dbm": "QP2", "X-Battery-Millivolts": "3.9 V" };
+    checkRequestHeaders("/display/frame.bin", garbled);
+    expect((await (await newDisplay("garbled")).frame(garbled)).body).toHaveLength(48_000);
   });
 
   test("is refused to a revoked token at once, though its frame is kept", async () => {

@@ -23,6 +23,14 @@ export function checkSchema(name: string, value: unknown) {
   hold(["components", "schemas", name], value, `a ${name}`);
 }
 
+/** Throws unless the spec lets a GET of this route carry these headers. */
+export function checkRequestHeaders(route: string, headers: Record<string, string>) {
+  for (const [name, text] of Object.entries(headers)) {
+    const at = spec.paths[route].get.parameters.findIndex((parameter) => parameter.name === name);
+    hold(["paths", route, "get", "parameters", String(at), "schema"], text, name);
+  }
+}
+
 /** Throws unless the spec allows this answer. A route that it lacks may only answer with a problem. */
 export function checkAnswer(method: string, url: URL, { status, headers, body }) {
   const what = `${method} ${url.pathname} → ${status}`;
