@@ -1,13 +1,16 @@
 BUILD += build/portgauge
 LINT += lint-collector lint-bpf
-TEST += test-collector
+TEST_ALONE += test-collector
 BENCH += bench-pools bench-connects
 FUZZ += fuzz-kernel-input fuzz-probe fuzz-settings fuzz-spool
 FORMAT += format-collector
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null | sed 's/^v//' | grep . || echo dev)
-GO := CGO_ENABLED=0 go -C collector
-GO_BUILD = $(GO) build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+# A release needs -trimpath. Given to every command, it lets them share one compilation of the libraries.
+# `go tool` would ignore it, so tools start with `go run`.
+GO_ENV := CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath"
+GO := $(GO_ENV) go -C collector
+GO_BUILD = $(GO) build -ldflags '-s -w -X main.version=$(VERSION)'
 
 .PHONY: build/portgauge bpf test-kernels
 
@@ -17,8 +20,8 @@ build/portgauge: | toolchain-go
 
 lint-collector: | toolchain-go
 	@! gofmt -d collector | grep .
-	$(GO) vet -tags vm ./...
-	$(GO) tool staticcheck -tags vm ./...
+	$(GO) vet -tags vm,dist ./...
+	$(GO) run honnef.co/go/tools/cmd/staticcheck -tags vm,dist ./...
 
 # ONLY=./internal/pools narrows it. The tests mostly wait, so more run at once than there are cores.
 test-collector: | toolchain-go packages-test
@@ -45,9 +48,10 @@ format-collector: | toolchain-go
 	gofmt -w collector
 
 bpf: | toolchain-go packages-test ## Compile the BPF programs again, after a change to their source
-	collector/scripts/bpf.sh compile
+	$(GO_ENV) collector/scripts/bpf.sh compile
 
-lint-bpf: | toolchain-go packages-test
-	collector/scripts/bpf.sh check
+# Side by side, the two would each compile the same libraries.
+lint-bpf: | lint-collector packages-test
+	$(GO_ENV) collector/scripts/bpf.sh check
 
 include collector/packaging/packaging.mk

@@ -47,8 +47,7 @@ $(FIRMWARE_OUT)/tests.o: $(FIRMWARE_TESTS) firmware/src/esp32/esp_http.cpp $(FIR
 $(FIRMWARE_OUT)/tests: $(FIRMWARE_OUT)/rig.o $(FIRMWARE_OUT)/tests.o
 	$(CXX) $(FIRMWARE_SANITIZE) $^ -lgmock -lgtest -lgtest_main -pthread -o $@
 
-test-firmware: | packages-test
-	@$(MAKE) -j2 test-firmware-core test-sketch
+test-firmware: test-firmware-core test-sketch
 
 test-firmware-core: $(FIRMWARE_OUT)/tests
 	$< --gtest_brief=1

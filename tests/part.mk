@@ -1,4 +1,4 @@
-TEST += test-stack
+TEST_ALONE += test-stack
 BENCH += bench-alarm-time
 
 .PHONY: soak test-stack-first test-stack-second

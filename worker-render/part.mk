@@ -8,9 +8,7 @@ lint-render: $(NPM)
 test-render: $(NPM)
 	vitest run --dir worker-render --testTimeout 60000
 
-# wrangler wants the assets' folder, but the bundle doesn't depend on what is in it.
-test-render-bundle: $(NPM)
-	mkdir -p web/dist
+test-render-bundle: web/dist/index.html
 	wrangler deploy --dry-run --outdir build/bundles/portgauge
 
 bench-render: build

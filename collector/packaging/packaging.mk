@@ -21,11 +21,9 @@ $(DIST_BINARIES): dist/portgauge-linux-%: dist-folder | toolchain-go
 $(NFPM): | toolchain-go
 	GOBIN=$(@D) $(GO) install github.com/goreleaser/nfpm/v2/cmd/nfpm@v$(NFPM_VERSION)
 
-# These tests need dist/, so a tag keeps them out of a plain `go test`.
-lint-packaging: | toolchain-go
-	$(GO) vet -tags dist ./packaging
-	$(GO) tool staticcheck -tags dist ./packaging
+lint-packaging: lint-collector
 
+# These tests need dist/, so a tag keeps them out of a plain `go test`.
 test-packaging: dist | packages-test
 	PATH=$$PATH:/usr/sbin:/sbin $(GO) test -count=1 -tags dist ./packaging
 

@@ -9,5 +9,5 @@ if __name__ == "__main__":
     with ZipFile(output, "w") as archive:
         for folder in folders:
             for file in sorted(folder.rglob("*")):
-                if file.is_file() and file.suffix != ".pyc":
+                if file.is_file() and "__pycache__" not in file.parts:
                     archive.write(file, file.relative_to(folder))

@@ -2,7 +2,7 @@
 // with eBPF hooks that add them up in the kernel.
 package connects
 
-//go:generate go tool bpf2go -target bpfel hooks hooks.bpf.c
+//go:generate go run github.com/cilium/ebpf/cmd/bpf2go -target bpfel hooks hooks.bpf.c
 
 import (
 	"errors"

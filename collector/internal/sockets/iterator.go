@@ -1,6 +1,6 @@
 package sockets
 
-//go:generate go tool bpf2go -target bpfel -no-global-types tcp iterator.bpf.c
+//go:generate go run github.com/cilium/ebpf/cmd/bpf2go -target bpfel -no-global-types tcp iterator.bpf.c
 
 import (
 	"errors"
