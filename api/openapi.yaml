@@ -32,6 +32,9 @@ paths:
       description: |
         A report is acknowledged only once stored; sending it again changes nothing. The body may be gzipped, and holds
         at most 256 KiB for one report and 4 MiB in all, before and after inflating.
+
+        A 503 with the header `X-Backlog-After` means that old reports can't be stored for that many seconds. Keep them,
+        and go on sending new reports at once. Its `Retry-After` is only for collectors that don't know this header.
       x-roles: [collector]
       parameters:
         - name: X-Collector-Time
@@ -817,6 +820,12 @@ components:
     HostName: { type: string, minLength: 1, maxLength: 253 }
     Label: { type: string, minLength: 1, maxLength: 100 }
     Name: { type: string, maxLength: 253 }
+    OptionalName: { type: [string, "null"], maxLength: 253 }
+    Subject:
+      type: string
+      minLength: 1
+      maxLength: 512
+      description: What a finding is about. It is the same in every report while that thing lasts. A pool's is its id.
     Text: { type: string, maxLength: 2000 }
     OptionalText: { type: [string, "null"], maxLength: 2000 }
     OptionalTime: { type: [string, "null"], format: date-time, maxLength: 40 }
@@ -851,7 +860,20 @@ components:
           description: The worst first. `null` when they could not be read.
           items: { $ref: "#/components/schemas/Pool" }
         pools_omitted: { $ref: "#/components/schemas/Count" }
-        findings: { type: array, maxItems: 200, items: { $ref: "#/components/schemas/Finding" } }
+        destinations:
+          type: [array, "null"]
+          maxItems: 50
+          description: Those in trouble first, then the busiest. `null` when connects are not watched.
+          items: { $ref: "#/components/schemas/ReportedDestination" }
+        destinations_omitted: { $ref: "#/components/schemas/Count" }
+        findings:
+          type: array
+          maxItems: 200
+          description: The worst first.
+          items: { $ref: "#/components/schemas/Finding" }
+        findings_omitted:
+          $ref: "#/components/schemas/Count"
+          description: Warnings and criticals that did not fit. While there are any, a missing finding doesn't prove that its trouble ended.
         collector_version: { $ref: "#/components/schemas/Name" }
         kernel: { $ref: "#/components/schemas/Name" }
         namespaces:
@@ -873,6 +895,11 @@ components:
       properties:
         ok: { type: boolean }
         reason: { $ref: "#/components/schemas/OptionalText", description: "Why not, and how to turn it on." }
+        namespaces:
+          type: array
+          maxItems: 64
+          description: The only namespaces that the gap affects. Without it, the gap affects all.
+          items: { $ref: "#/components/schemas/Name" }
     Connects:
       type: [object, "null"]
       description: TCP connects since the report before.
@@ -885,6 +912,7 @@ components:
         other: { $ref: "#/components/schemas/Count" }
         slow_searches: { $ref: "#/components/schemas/Count", description: Searches that ended in the slow half. }
         untracked: { $ref: "#/components/schemas/Count", description: Connects that a full map kept from their pool's figures. }
+        failed: { $ref: "#/components/schemas/Count", description: "All that failed, for any cause. Without it, add up the four required causes." }
     Latency:
       type: [object, "null"]
       required: [search, handshake]
@@ -914,6 +942,7 @@ components:
         namespace: { $ref: "#/components/schemas/Name", description: "`host`, or a lasting name." }
         source: { type: string, maxLength: 128 }
         destination: { type: [string, "null"], maxLength: 128, description: "`null` for a `bind` pool." }
+        destination_name: { $ref: "#/components/schemas/OptionalName" }
         size: { $ref: "#/components/schemas/Ports" }
         free: { $ref: "#/components/schemas/Ports", description: How many more calls would get a port now. }
         free_min: { $ref: "#/components/schemas/Ports", description: The lowest `free` since the report before. }
@@ -940,6 +969,25 @@ components:
             empty_in_s: { type: [integer, "null"], minimum: 0, maximum: 31536000 }
         connects: { $ref: "#/components/schemas/Connects" }
         latency: { $ref: "#/components/schemas/Latency" }
+    ReportedDestination:
+      type: object
+      description: What became of one namespace's connects to one address and port, since the report before.
+      required: [subject, namespace, address, severity, connects, handshake]
+      properties:
+        subject: { $ref: "#/components/schemas/Subject" }
+        namespace: { $ref: "#/components/schemas/Name" }
+        address: { type: string, maxLength: 128, description: Written as a pool's `destination` is., examples: ["10.0.4.12:5432"] }
+        name: { $ref: "#/components/schemas/OptionalName", examples: [db.internal] }
+        backends:
+          type: array
+          maxItems: 8
+          description: Where DNAT sends these connects.
+          items: { type: string, maxLength: 400 }
+        severity: { enum: [ok, warning, critical] }
+        ignored: { type: boolean, description: "It matches `--ignore`, so it is counted and not judged." }
+        connects: { $ref: "#/components/schemas/Connects" }
+        handshake: { $ref: "#/components/schemas/Histogram" }
+        usual_handshake_ns: { type: [integer, "null"], minimum: 0, maximum: 9007199254740990 }
     Finding:
       type: object
       description: A cause of trouble, and its cures.
@@ -957,6 +1005,42 @@ components:
         summary: { $ref: "#/components/schemas/Text" }
         relief: { $ref: "#/components/schemas/OptionalText", description: What is safe to do right now. }
         fix: { $ref: "#/components/schemas/Text", description: What lasts. }
+        subject: { $ref: "#/components/schemas/Subject", description: "Default: the pool, or else the code." }
+        subject_name:
+          type: string
+          maxLength: 400
+          description: The subject, for people.
+          examples: ["db.internal (10.0.4.12:5432)", "listener 0.0.0.0:8080"]
+        label: { type: string, maxLength: 60, description: "The kind of trouble, for people.", examples: [TIME_WAIT churn] }
+        headline:
+          type: string
+          maxLength: 60
+          description: What is wrong, in a few words that fit the top of the board. It names no host, address or time.
+          examples: [Out of ports, Connects are refused]
+        expected:
+          type: [object, "null"]
+          description: What is forecast to happen. Until then, the board shows "`text` at 14:05" in place of the headline.
+          required: [text, in_s]
+          properties:
+            text: { type: string, maxLength: 60, examples: [Ports run out] }
+            in_s: { type: integer, minimum: 0, maximum: 31536000, description: Seconds from the report's `time`. }
+        destination:
+          type: [string, "null"]
+          maxLength: 128
+          description: The address and port, if it is connects to there that fail or are slow. Hosts that share it share one page.
+        failed_connects: { $ref: "#/components/schemas/Count", description: The recent connects that failed for this cause. }
+        affects:
+          type: array
+          maxItems: 100
+          description: Other subjects that are in trouble for this same cause, and so have no finding of their own.
+          items: { $ref: "#/components/schemas/Subject" }
+        affects_omitted: { $ref: "#/components/schemas/Count" }
+        measured_by:
+          type: array
+          maxItems: 8
+          description: The keys of `coverage` that must be ok for a later report to show that this trouble has ended.
+          items: { type: string, maxLength: 64 }
+        ignore: { $ref: "#/components/schemas/OptionalText", description: The setting that would ignore this finding. }
         namespace: { $ref: "#/components/schemas/Name" }
         relief_command: { $ref: "#/components/schemas/OptionalText" }
         relief_undo: { $ref: "#/components/schemas/OptionalText", description: The command that undoes it. }
