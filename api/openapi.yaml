@@ -913,6 +913,14 @@ components:
         slow_searches: { $ref: "#/components/schemas/Count", description: Searches that ended in the slow half. }
         untracked: { $ref: "#/components/schemas/Count", description: Connects that a full map kept from their pool's figures. }
         failed: { $ref: "#/components/schemas/Count", description: "All that failed, for any cause. Without it, add up the four required causes." }
+        connected: { $ref: "#/components/schemas/Count", description: "This and the counts below are left out when 0." }
+        cancelled: { $ref: "#/components/schemas/Count", description: "Closed by the program within 10 ms. In `other`, and not in `failed`." }
+        unanswered: { $ref: "#/components/schemas/Count", description: "`timed_out`, and those in `other` that the program closed after 10 to 500 ms." }
+        no_route: { $ref: "#/components/schemas/Count", description: "The host had no route. In `other`." }
+        no_source: { $ref: "#/components/schemas/Count", description: "The host had no source address. In `other`." }
+        unreachable: { $ref: "#/components/schemas/Count", description: "An ICMP error came back, or ARP got no answer. In `other`." }
+        port_clash: { $ref: "#/components/schemas/Count", description: "The program bound a source port, and that tuple was in use. In `other`." }
+        self_connected: { $ref: "#/components/schemas/Count", description: "The socket connected to itself. In `failed` alone." }
     Latency:
       type: [object, "null"]
       required: [search, handshake]

@@ -40,6 +40,9 @@ func (w *Watcher) Callers(match func(pool Pool, bindsFirst bool) bool) []Caller 
 	return w.callers.matching(match)
 }
 
+// CgroupPath names a Program's cgroup as /proc/PID/cgroup would. It is empty if that cgroup is gone.
+func (w *Watcher) CgroupPath(id uint64) string { return w.callers.cgroupPath(id) }
+
 func (c *callers) forgetOld(now time.Time) {
 	c.now, c.cgroups = now, nil
 	// Counting too keeps the memory bounded when drains come quickly.

@@ -11,44 +11,56 @@ const maxPools = 16384
 
 // A Pool is where a connect goes from and to. A mapped address appears as IPv4.
 type Pool struct {
-	Namespace   uint64 // the network namespace's inode
-	Source      netip.Addr
+	Namespace   uint64     // the network namespace's ID
+	Source      netip.Addr // unspecified for a connect that failed before it had one
 	Destination netip.AddrPort
 }
 
-// A Tally is what happened to some connects. Each step counts when it happens,
-// so a connect can be attempted in one Tally and time out in a later one.
-type Tally struct {
-	Connects          report.Connects
-	Search, Handshake report.Histogram
-}
-
-// Add counts more's connects too.
-func (t *Tally) Add(more *Tally) {
-	t.Connects.Add(more.Connects)
-	t.Search.Add(more.Search)
-	t.Handshake.Add(more.Handshake)
-}
-
-// Latency is a copy of both histograms, for a report.
-func (t *Tally) Latency() *report.Latency {
-	var own Tally
-	own.Add(t)
-	return &report.Latency{Search: &own.Search, Handshake: &own.Handshake}
+// A Destination is where one namespace's connects go to, from any source address.
+type Destination struct {
+	Namespace uint64
+	Address   netip.AddrPort
 }
 
 // A Sample is the connects of a stretch of time. The zero value is empty.
 type Sample struct {
 	Host  Tally // all of them, the untracked too
 	Pools map[Pool]*Tally
+	// LeftOut is what Host has and Pools had no room for, by namespace; under 0 if even that is not known.
+	// Failures have room of their own, so healthy connects never push them here.
+	LeftOut map[uint64]report.Connects
 }
 
 // Add extends the sample by a later one.
 func (s *Sample) Add(more Sample) {
-	s.Host.Add(&more.Host)
+	s.Host.addCounts(&more.Host)
 	for pool, tally := range more.Pools {
 		s.addToPool(pool, tally)
 	}
+	for namespace, connects := range more.LeftOut {
+		s.leaveOut(namespace, connects)
+	}
+}
+
+// Destinations adds up the pools of each destination.
+func (s *Sample) Destinations() map[Destination]*Tally {
+	sums := make(map[Destination]*Tally, len(s.Pools))
+	for pool, tally := range s.Pools {
+		destination := Destination{pool.Namespace, pool.Destination}
+		if sums[destination] == nil {
+			sums[destination] = &Tally{}
+		}
+		sums[destination].Add(tally)
+	}
+	return sums
+}
+
+func (s *Sample) leaveOut(namespace uint64, connects report.Connects) {
+	if s.LeftOut == nil {
+		s.LeftOut = map[uint64]report.Connects{}
+	}
+	connects.Add(s.LeftOut[namespace])
+	s.LeftOut[namespace] = connects
 }
 
 func (s *Sample) addToPool(pool Pool, tally *Tally) {
@@ -62,6 +74,7 @@ func (s *Sample) addToPool(pool Pool, tally *Tally) {
 		}
 		if len(s.Pools) >= room {
 			s.Host.Connects.Untracked += tally.Connects.Attempted
+			s.leaveOut(pool.Namespace, tally.Connects)
 			return
 		}
 		s.Pools[pool] = &Tally{}

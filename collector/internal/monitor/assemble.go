@@ -125,7 +125,7 @@ func (m *Monitor) wirePool(p *watchedPool, now time.Time) report.Pool {
 	}
 	if p.Kind == pools.Connect {
 		wire.Destination = new(p.DestinationText())
-		wire.Connects, wire.Latency = m.figures(m.interval.Pools[connects.Pool{Namespace: p.site.Inode, Source: p.Source, Destination: p.Destination}])
+		wire.Connects, wire.Latency = m.figures(m.interval.Pools[connects.Pool{Namespace: p.site.ID, Source: p.Source, Destination: p.Destination}])
 	}
 	if wire.Connects != nil && wire.Connects.NoPort > 0 {
 		wire.FreeMin = 0

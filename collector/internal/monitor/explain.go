@@ -97,7 +97,7 @@ func (m *Monitor) withCallers(s *site, c findings.Case, culprits []owners.Owner)
 		return culprits
 	}
 	callers := m.watcher.Callers(func(pool connects.Pool, bindsFirst bool) bool {
-		return pool.Namespace == s.Inode && c.Called(pool.Source, pool.Destination, bindsFirst)
+		return pool.Namespace == s.ID && c.Called(pool.Source, pool.Destination, bindsFirst)
 	})
 	for _, caller := range callers[:min(len(callers), report.MaxProcesses)] {
 		owner := owners.Recall(caller.Name, caller.PID, caller.Cgroup)

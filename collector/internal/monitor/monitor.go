@@ -30,7 +30,7 @@ type Monitor struct {
 	watcher    *connects.Watcher
 	watcherErr error
 
-	sites     map[uint64]*site // by inode
+	sites     map[uint64]*site // by ID
 	own       *site
 	hiddenErr error
 	probes    []report.Probe

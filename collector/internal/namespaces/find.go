@@ -13,9 +13,10 @@ import (
 	"portgauge/collector/internal/workload"
 )
 
-// A Namespace is known by its inode, which the kernel reuses as soon as it is gone.
+// A Namespace is a network namespace.
 type Namespace struct {
-	Inode uint64
+	ID    uint64 // what connects are counted under
+	Inode uint64 // the kernel reuses it as soon as the namespace is gone
 	Own   bool
 	PIDs  []int  // rising; none if only a mount keeps it
 	Mount string // its file under /run/netns, if it has one
@@ -29,6 +30,7 @@ var ErrHidden = errors.New("needs root, or CAP_SYS_ADMIN and CAP_SYS_PTRACE")
 func Find(others bool) ([]*Namespace, error) {
 	own := &Namespace{Own: true}
 	own.Inode, _ = inodeOf("/proc/thread-self/ns/net")
+	own.ID = own.Inode
 	found := []*Namespace{own}
 	byInode := map[uint64]*Namespace{own.Inode: own}
 	var hidden error
@@ -38,7 +40,7 @@ func Find(others bool) ([]*Namespace, error) {
 			hidden = ErrHidden
 		}
 		if err == nil && others && byInode[inode] == nil {
-			byInode[inode] = &Namespace{Inode: inode}
+			byInode[inode] = &Namespace{ID: inode, Inode: inode}
 			found = append(found, byInode[inode])
 		}
 		if err != nil || byInode[inode] == nil {

@@ -5,10 +5,21 @@ type Connects struct {
 	Attempted    uint64 `json:"attempted"`
 	NoPort       uint64 `json:"no_port"`
 	Refused      uint64 `json:"refused"`
-	TimedOut     uint64 `json:"timed_out"`
-	Other        uint64 `json:"other"`
+	TimedOut     uint64 `json:"timed_out"` // by the kernel, or closed by the program after half a second or more
+	Other        uint64 `json:"other"`     // ended with no connection in any other way, the cancelled too
 	SlowSearches uint64 `json:"slow_searches"`
 	Untracked    uint64 `json:"untracked"`
+
+	Connected uint64 `json:"connected,omitzero"`
+	Cancelled uint64 `json:"cancelled,omitzero"` // closed by the program within 10 ms, which is no failure
+	Failed    uint64 `json:"failed"`             // NoPort, Refused, the causes below, and any rarer error
+
+	Unanswered    uint64 `json:"unanswered,omitzero"`     // TimedOut, and those that the program closed sooner but did not cancel
+	NoRoute       uint64 `json:"no_route,omitzero"`       // this host had no route, so nothing was sent
+	NoSource      uint64 `json:"no_source,omitzero"`      // this host had no source address: errno 99, and not about ports
+	Unreachable   uint64 `json:"unreachable,omitzero"`    // an ICMP error came back, or the neighbour did not answer ARP
+	PortClash     uint64 `json:"port_clash,omitzero"`     // the program bound a source port, and that tuple was in use
+	SelfConnected uint64 `json:"self_connected,omitzero"` // the socket got its destination's port, and connected to itself
 }
 
 // Add counts more's connects too.
@@ -20,6 +31,15 @@ func (c *Connects) Add(more Connects) {
 	c.Other += more.Other
 	c.SlowSearches += more.SlowSearches
 	c.Untracked += more.Untracked
+	c.Connected += more.Connected
+	c.Cancelled += more.Cancelled
+	c.Failed += more.Failed
+	c.Unanswered += more.Unanswered
+	c.NoRoute += more.NoRoute
+	c.NoSource += more.NoSource
+	c.Unreachable += more.Unreachable
+	c.PortClash += more.PortClash
+	c.SelfConnected += more.SelfConnected
 }
 
 // Latency is the two parts of a connect's time.
