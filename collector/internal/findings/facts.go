@@ -3,11 +3,14 @@
 package findings
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"regexp"
 	"slices"
+	"strings"
 
+	"portgauge/collector/internal/human"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/namespaces"
 	"portgauge/collector/internal/owners"
@@ -48,13 +51,14 @@ type facts struct {
 
 	// The culprit.
 	Who, Unit, Container string
-	PID                  int
+	PIDs                 []int // of every process that a relief is for
 	program              owners.Program
 
 	// The trouble.
 	Source, Destination, Where, ClosedTo string
 	Call                                 string
 	UDP, Slow                            bool
+	FreeFast, Others                     int
 	Size, Free, Held, NoPort, Drops      int
 	SlowIn, EmptyIn                      string
 	Backlog, HardLimit                   int
@@ -71,12 +75,12 @@ var plainWord = regexp.MustCompile(`^\w[\w.-]*$`)
 
 // begin starts a finding, and the facts that any may need.
 func (p Place) begin(code string, severity report.Severity, culprits []owners.Owner) (report.Finding, *facts) {
-	finding := report.Finding{Code: code, Severity: severity, Namespace: p.Name}
+	finding := report.Finding{Code: code, Severity: severity, Namespace: p.Name, MeasuredBy: []string{"pools"}}
 	f := &facts{Range: p.Settings.Range, Reserved: p.Settings.Text[kernel.ReservedPorts], Reuse: p.Settings.Reuse}
 	if p.Keeper != namespaces.Host {
-		f.Inside = " in " + p.Name
-		if p.Keeper == namespaces.Sandbox {
-			f.Inside = " in the drill's namespace"
+		f.Inside = " in the drill's namespace"
+		if p.Keeper != namespaces.Sandbox {
+			f.Inside, finding.MeasuredBy = " in "+p.Name, []string{"namespaces"}
 		}
 		switch {
 		case plainWord.MatchString(p.NetnsName):
@@ -93,11 +97,14 @@ func (p Place) begin(code string, severity report.Severity, culprits []owners.Ow
 	if len(culprits) > 0 {
 		first := culprits[0]
 		f.Who, f.Unit, f.Container, f.program = first.Name, first.Unit, first.Container, first.Program
-		if first.PID != nil {
-			f.PID = *first.PID
-		}
 	}
 	return finding, f
+}
+
+// about gives a finding its subject, NAMESPACE/KIND/..., and the subject's name for people.
+func about(finding *report.Finding, name string, path ...string) {
+	subject := strings.Join(append([]string{cmp.Or(finding.Namespace, report.HostNamespace)}, path...), "/")
+	finding.Subject, finding.SubjectName = human.Clip(subject, report.MaxSubject), human.Clip(name, report.MaxSubjectName)
 }
 
 // shellWord quotes a name so that it stays one word, on one line, and shows no control character.

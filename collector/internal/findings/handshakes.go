@@ -16,8 +16,11 @@ import (
 // OfHandshakes opens the cases of connects that had a port, and then waited. The counters are their recent rise.
 func (p Place) OfHandshakes(signs *Signs, counters kernel.Counters, outcomes map[pools.Key]Outcomes) []Case {
 	var cases []Case
-	overflowing := queueShare(&signs.fullest) >= 1 || counters.ListenOverflows > 0
-	if overflowing {
+	overflowing := len(signs.full) > 0 || counters.ListenOverflows > 0
+	for _, address := range slices.SortedFunc(maps.Keys(signs.full), netip.AddrPort.Compare) {
+		cases = append(cases, p.acceptQueue(signs.full[address], counters))
+	}
+	if overflowing && len(signs.full) == 0 {
 		cases = append(cases, p.acceptQueue(signs.fullest, counters))
 	}
 
@@ -58,7 +61,9 @@ func (p Place) acceptQueue(listener sockets.Socket, counters kernel.Counters) Ca
 		finding, f := p.begin("accept-queue", report.Warning, culprits)
 		f.Drops = int(counters.ListenOverflows)
 		fixes := []string{"backlog"}
+		about(&finding, "a listener", "listener")
 		if known {
+			about(&finding, "listener "+listener.Source.String(), "listener", listener.Source.String())
 			f.Source, f.Held, f.Backlog, f.Raised = listener.Source.String(), listener.Queue, listener.Backlog, max(4096, 4*listener.Backlog)
 			if fixes = f.fixes("backlog"); listener.Backlog >= p.Settings.Somaxconn {
 				fixes = []string{"somaxconn"}
@@ -92,6 +97,8 @@ func (p Place) synUnanswered(destination netip.AddrPort, seen Outcomes, others i
 	}
 	c.Explain = func(culprits []owners.Owner) report.Finding {
 		finding, f := p.begin("syn-unanswered", synSeverity(seen), culprits)
+		about(&finding, destination.String(), "destination", destination.String())
+		finding.Destination = destination.String()
 		f.Destination, f.Held, f.Drops = destination.String(), seen.Unanswered, int(counters.SoftirqDrops)
 		finding.Evidence = withoutZeros(slices.Concat([]report.Evidence{
 			figure("unanswered", "connects unanswered", seen.Unanswered),
@@ -114,6 +121,7 @@ func softirqEvidence(counters kernel.Counters) []report.Evidence {
 // OfProbe is for a probe that failed.
 func OfProbe(probe report.Probe) report.Finding {
 	finding := report.Finding{Code: "probe-failed", Severity: report.Warning}
+	about(&finding, "probe "+probe.Name+" ("+probe.Target+")", "probe", probe.Name)
 	f := &facts{Who: probe.Name, Destination: probe.Target, Result: probe.Result}
 	f.word(&finding, "probe-failed", "", "probe-failed/"+probe.Result, "probe-failed")
 	return finding

@@ -1,6 +1,10 @@
 package findings
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+
 	"portgauge/collector/internal/human"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/owners"
@@ -12,6 +16,7 @@ import (
 func (p Place) OfConntrack(entries int, counters kernel.Counters) (report.Finding, bool) {
 	limit := p.Settings.ConntrackMax
 	finding, f := p.begin("conntrack", report.Warning, nil)
+	about(&finding, "conntrack table", "conntrack")
 	finding.Evidence = withoutZeros(append([]report.Evidence{
 		figure("conntrack_entries", "flows tracked", entries),
 		figure("conntrack_max", "nf_conntrack_max", limit),
@@ -42,9 +47,40 @@ func conntrackEvidence(counters kernel.Counters) []report.Evidence {
 	}
 }
 
-// OfOpenFiles is for a process that is near its limit.
-func (p Place) OfOpenFiles(user owners.FileUser) report.Finding {
-	finding, f := p.begin("open-files", report.Warning, []owners.Owner{user.Owner})
+// OfOpenFiles gives a finding for each program that is near its limit. A program is
+// known by its name and its container or unit, which stay the same when a worker is replaced.
+func (p Place) OfOpenFiles(users []owners.FileUser) []report.Finding {
+	programs := map[string][]owners.FileUser{}
+	for _, user := range users {
+		program := user.Name
+		if in := cmp.Or(user.Container, user.Unit); in != "" {
+			program = in + "/" + program
+		}
+		programs[program] = append(programs[program], user)
+	}
+	var found []report.Finding
+	for _, program := range slices.Sorted(maps.Keys(programs)) {
+		found = append(found, p.openFiles(program, programs[program]))
+	}
+	return found
+}
+
+// openFiles gives the figures of the program's worker that is nearest its limit.
+func (p Place) openFiles(program string, workers []owners.FileUser) report.Finding {
+	slices.SortStableFunc(workers, func(a, b owners.FileUser) int { return cmp.Compare(b.Open*a.Limit, a.Open*b.Limit) })
+	user := workers[0]
+	var culprits []owners.Owner
+	var pids []int
+	for _, worker := range workers[:min(len(workers), report.MaxProcesses)] {
+		culprits = append(culprits, worker.Owner)
+		// The relief and its undo name these limits, so they suit no process that has others.
+		if worker.Limit == user.Limit && worker.HardLimit == user.HardLimit {
+			pids = append(pids, *worker.PID)
+		}
+	}
+	finding, f := p.begin("open-files", report.Warning, culprits)
+	about(&finding, "process "+user.Name, "process", program)
+	f.PIDs, f.Others = pids, len(workers)-1
 	if user.Open >= user.Limit-user.Limit/100 {
 		finding.Severity = report.Critical
 	}
@@ -78,6 +114,7 @@ func (p Place) OfListeners(signs *Signs) (report.Finding, bool) {
 		return report.Finding{}, false
 	}
 	finding, f := p.begin("listener-in-range", report.OK, nil)
+	about(&finding, "listeners in the port range", "listeners-in-range")
 	finding.Evidence = []report.Evidence{figure("listeners", "listening ports in the range", count)}
 	f.Held, f.Ports, f.WiderReserved = count, human.Clip(exposed.String(), 60), reserved.String()
 	f.word(&finding, "listener-in-range", "", "listener-in-range")

@@ -90,6 +90,13 @@ func (p Place) explainPool(t Trouble, hold pools.Hold, why cause, culprits []own
 	pool := t.Pool
 	finding, f := p.begin(why.code, t.Verdict.Severity, culprits)
 	finding.Pool, finding.Evidence = new(pool.ID(p.Name)), t.evidence()
+	finding.Subject, finding.SubjectName, finding.FailedConnects = *finding.Pool, poolName(pool.Key), t.Outcomes.NoPort
+	switch why {
+	case drainedCause:
+		finding.MeasuredBy = append(finding.MeasuredBy, "latency")
+	case causes[pools.IdleBound]:
+		finding.MeasuredBy = append(finding.MeasuredBy, "bound_sockets")
+	}
 
 	if why == causes[pools.TimeWait] && len(culprits) > 0 && culprits[0].Connects == 0 {
 		f.Who = "" // holding a connection there makes it a suspect, and no more
@@ -102,7 +109,7 @@ func (p Place) explainPool(t Trouble, hold pools.Hold, why cause, culprits []own
 		f.ClosedTo = "to connects to " + f.Destination
 	}
 	f.Size, f.Free, f.Held, f.NoPort = pool.Size, pool.Free, pool.Held[hold], t.Outcomes.NoPort
-	f.UDP, f.Slow = pool.Protocol == sockets.UDP, t.Verdict.Slow
+	f.UDP, f.Slow, f.FreeFast = pool.Protocol == sockets.UDP, t.Verdict.Slow, pool.FreeFast
 	if pool.Free > 0 {
 		f.SlowIn, f.EmptyIn = waitFor(t.Verdict.SlowIn), waitFor(t.Verdict.EmptyIn)
 	}
@@ -112,6 +119,7 @@ func (p Place) explainPool(t Trouble, hold pools.Hold, why cause, culprits []own
 		fixes = []string{"bound-first-old-kernel"}
 	}
 	f.word(&finding, why.wording, p.relief(pool, why, f), fixes...)
+	finding.Headline, finding.Expected = f.say("headline/"+t.state()), t.expected(f)
 	for _, also := range p.otherCures(t, why, finding.Relief != nil, f) {
 		finding.Fix += " " + f.say("also/"+also)
 	}
@@ -150,6 +158,8 @@ func (t Trouble) evidence() []report.Evidence {
 func Stray(noPort int) report.Finding {
 	finding := report.Finding{Code: drainedCause.code, Severity: report.Critical}
 	finding.Evidence = []report.Evidence{figure("no_port", "connects that found no port", noPort)}
+	finding.FailedConnects, finding.MeasuredBy = noPort, []string{"latency"}
+	about(&finding, "an unknown namespace", "no-port")
 	(&facts{NoPort: noPort}).word(&finding, "stray", "", "stray")
 	return finding
 }

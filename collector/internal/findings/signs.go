@@ -12,8 +12,9 @@ const maxSigns = 4096
 
 // Signs gathers what sockets show beside their use of ports. Its zero value is ready.
 type Signs struct {
-	fullest   sockets.Socket // the listener whose queue is nearest its limit
-	listening ports.Set      // but for those that asked for any port
+	fullest   sockets.Socket                    // the listener whose queue is nearest its limit
+	full      map[netip.AddrPort]sockets.Socket // the listeners whose queues are full
+	listening ports.Set                         // but for those that asked for any port
 	retrying  map[netip.AddrPort]int
 }
 
@@ -26,6 +27,12 @@ func (s *Signs) Add(socket *sockets.Socket) {
 		}
 		if queueShare(socket) > queueShare(&s.fullest) {
 			s.fullest = *socket
+		}
+		if queueShare(socket) >= 1 && len(s.full) < maxSigns {
+			if s.full == nil {
+				s.full = map[netip.AddrPort]sockets.Socket{}
+			}
+			s.full[socket.Source] = *socket
 		}
 	case socket.State == sockets.SynSent && socket.Retransmits > 0:
 		if s.retrying == nil {

@@ -52,9 +52,11 @@ func (f *facts) say(name string) string {
 	return text.String()
 }
 
-// word fills in a finding. The fix is the first of those named that there is wording for.
+// word fills in a finding: its label from label/CODE, and its headline from the summary's entry.
+// The fix is the first of those named that there is wording for.
 func (f *facts) word(finding *report.Finding, summary, relief string, fixes ...string) {
 	finding.Summary = human.Clip(f.say("summary/"+summary), report.MaxText)
+	finding.Label, finding.Headline = f.say("label/"+finding.Code), f.say("summary/"+summary+"#headline")
 	// Half a command would be worse than none.
 	whole := func(text string) bool { return len(text) <= report.MaxText }
 	if command, undo := f.say("relief/"+relief+"#command"), f.say("relief/"+relief+"#undo"); command != "" && whole(command) && whole(undo) {

@@ -36,7 +36,7 @@ func (m *Monitor) Peek() report.Report {
 	for i, p := range worst {
 		r.Pools[i] = m.wirePool(p, now)
 	}
-	r.Findings = m.worstFindings(r.Pools)
+	r.Findings, r.FindingsOmitted = m.worstFindings(r.Pools, now)
 	if len(r.Findings) > 0 {
 		r.Severity = report.Worse(r.Severity, r.Findings[0].Severity)
 	}
@@ -49,12 +49,8 @@ func (m *Monitor) severities() map[string]report.Severity {
 	r := m.Peek()
 	severities := map[string]report.Severity{"": r.Severity}
 	for _, finding := range r.Findings {
-		key := finding.Code
-		if finding.Pool != nil {
-			key = *finding.Pool
-		}
 		if finding.Severity != report.OK {
-			severities[key] = report.Worse(severities[key], finding.Severity)
+			severities[finding.Subject] = finding.Severity
 		}
 	}
 	return severities
@@ -78,17 +74,16 @@ func (m *Monitor) worstPools() (worst []*watchedPool, omitted int) {
 	return worst[:kept], omitted + len(worst) - kept
 }
 
-// worstFindings follows the order of the pools within each severity, and leaves out those of omitted pools.
-func (m *Monitor) worstFindings(reported []report.Pool) []report.Finding {
-	position := func(f report.Finding) int {
-		if f.Pool == nil {
-			return len(reported)
-		}
-		return slices.IndexFunc(reported, func(p report.Pool) bool { return p.ID == *f.Pool })
-	}
+// worstFindings follows the order of the pools within each severity. It counts the warnings and criticals that don't fit.
+func (m *Monitor) worstFindings(reported []report.Pool, now time.Time) (worst []report.Finding, omitted int) {
 	all := []report.Finding{}
 	for _, s := range m.sitesByName() {
-		all = append(all, s.findings...)
+		for _, finding := range s.findings {
+			if ahead := finding.Expected; ahead != nil {
+				finding.Expected = &report.Expected{Text: ahead.Text, InS: secondsLeft(time.Duration(ahead.InS)*time.Second, now.Sub(s.visitedAt))}
+			}
+			all = append(all, finding)
+		}
 	}
 	if strays := m.countStrays(); strays > 0 {
 		all = append(all, findings.Stray(strays))
@@ -98,11 +93,26 @@ func (m *Monitor) worstFindings(reported []report.Pool) []report.Finding {
 			all = append(all, findings.OfProbe(probe))
 		}
 	}
-	all = slices.DeleteFunc(all, func(f report.Finding) bool { return position(f) < 0 })
+
+	places := map[string]int{}
+	for i, pool := range reported {
+		places[pool.ID] = i - len(reported)
+	}
 	slices.SortStableFunc(all, func(a, b report.Finding) int {
-		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(position(a), position(b)))
+		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(places[a.Subject], places[b.Subject]))
 	})
-	return all[:min(len(all), report.MaxFindings)]
+	kept := min(len(all), report.MaxFindings)
+	for _, finding := range all[kept:] {
+		if finding.Severity != report.OK {
+			omitted++
+		}
+	}
+	return all[:kept], omitted
+}
+
+// secondsLeft is what remains of a forecast that was made a while ago.
+func secondsLeft(wait, age time.Duration) int {
+	return int(max(0, wait-age).Round(time.Second).Seconds())
 }
 
 // figures are nil where connects aren't watched, and zero where there were none.
@@ -134,7 +144,7 @@ func (m *Monitor) wirePool(p *watchedPool, now time.Time) report.Pool {
 		if wait == verdict.Never {
 			return nil
 		}
-		return new(int(max(0, wait-now.Sub(p.site.visitedAt)).Round(time.Second).Seconds()))
+		return new(secondsLeft(wait, now.Sub(p.site.visitedAt)))
 	}
 	if forecast := (report.Forecast{SlowInS: fromNow(p.verdict.SlowIn), EmptyInS: fromNow(p.verdict.EmptyIn)}); forecast != (report.Forecast{}) {
 		wire.Forecast = &forecast

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -29,12 +30,13 @@ func (m *Monitor) coverage() map[string]report.Coverage {
 	if m.own.settings.ConntrackMax > 0 && !m.own.statistics.ConntrackCounted {
 		gaps["conntrack_drops"] = errors.New("needs a kernel with CONFIG_NF_CONNTRACK_PROCFS")
 	}
+	// Namespaces that could not even be listed have no names, so that gap affects all.
+	allListed := gaps["namespaces"] == nil
+	var unread []string
 	for _, s := range m.sitesByName() {
-		switch {
-		case errors.Is(s.err, namespaces.ErrHidden):
-			gaps["namespaces"] = s.err
-		case s.err != nil && !s.Own && !errors.Is(s.err, namespaces.ErrGone):
-			gaps["namespaces"] = fmt.Errorf("%s: %w", s.Name, s.err)
+		if s.err != nil && !s.Own && !errors.Is(s.err, namespaces.ErrGone) {
+			unread = append(unread, s.Name)
+			gaps["namespaces"] = cmp.Or(gaps["namespaces"], fmt.Errorf("%s: %w", s.Name, s.err))
 		}
 		if s.culpritsDenied {
 			gaps["processes"] = errors.New("other users' need root, or CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH")
@@ -47,6 +49,9 @@ func (m *Monitor) coverage() map[string]report.Coverage {
 		if gap != nil {
 			coverage[name] = report.Coverage{Reason: human.Clip(gap.Error(), report.MaxText)}
 		}
+	}
+	if allListed && len(unread) > 0 && len(unread) <= report.MaxGapNamespaces {
+		coverage["namespaces"] = report.Coverage{Reason: coverage["namespaces"].Reason, Namespaces: unread}
 	}
 	return coverage
 }

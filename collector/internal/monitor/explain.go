@@ -32,7 +32,7 @@ func (m *Monitor) explain(s *site, snap *snapshot, seen outcomes) []report.Findi
 
 	var cases []findings.Case
 	for _, p := range s.pools {
-		if p.shown && p.verdict.Severity != report.OK && len(cases) < report.MaxPools {
+		if p.shown && p.verdict.Severity != report.OK {
 			cases = append(cases, place.OfPool(findings.Trouble{Pool: &p.Pool, Verdict: p.verdict, Outcomes: seen[p.Key]}))
 		}
 	}
@@ -49,9 +49,7 @@ func (m *Monitor) explain(s *site, snap *snapshot, seen outcomes) []report.Findi
 	if len(s.nearFileLimit) > 0 || m.options.Thorough || s.visitedAt.Sub(s.nearFileLimitAt) >= m.memory() {
 		s.nearFileLimit, s.nearFileLimitAt = owners.NearFileLimit(s.PIDs), s.visitedAt
 	}
-	for _, user := range s.nearFileLimit {
-		found = append(found, place.OfOpenFiles(user))
-	}
+	found = append(found, place.OfOpenFiles(s.nearFileLimit)...)
 	// A quiet namespace's listeners come without the word on who chose their ports.
 	if finding, ok := place.OfListeners(&snap.signs); ok && !snap.quiet {
 		found = append(found, finding)
@@ -62,6 +60,7 @@ func (m *Monitor) explain(s *site, snap *snapshot, seen outcomes) []report.Findi
 // findCulprits reads every process's open files, so it does so only for a new case, or once a minute.
 func (m *Monitor) findCulprits(s *site, cases []findings.Case) {
 	cases = slices.DeleteFunc(slices.Clone(cases), func(c findings.Case) bool { return c.Holds == nil })
+	cases = cases[:min(len(cases), owners.MaxGroups)]
 	if len(cases) == 0 {
 		s.culprits, s.culpritsDenied = nil, false
 		return

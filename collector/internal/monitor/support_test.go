@@ -41,7 +41,29 @@ func newHost(ns *nstest.Namespace, scope Scope) *host {
 func (h *host) next() report.Report {
 	h.clock = h.clock.Add(samplePeriod)
 	h.monitor.Sample()
-	return h.monitor.Report()
+	r := h.monitor.Report()
+	h.checkFindings(r)
+	return r
+}
+
+// checkFindings holds every report of every test to what the panel relies on.
+func (h *host) checkFindings(r report.Report) {
+	h.Helper()
+	subjects := map[string]bool{}
+	for _, f := range r.Findings {
+		if f.Subject == "" || f.SubjectName == "" || f.Label == "" || f.Headline == "" || len(f.Headline) > 26 {
+			h.fail(r, "%s lacks a subject, a label or a short headline", f.Code)
+		}
+		if f.Severity != report.OK && subjects[f.Subject] {
+			h.fail(r, "two findings are about %s", f.Subject)
+		}
+		subjects[f.Subject] = subjects[f.Subject] || f.Severity != report.OK
+		for _, key := range f.MeasuredBy {
+			if _, known := r.Coverage[key]; !known {
+				h.fail(r, "%s is measured by %s, which coverage lacks", f.Code, key)
+			}
+		}
+	}
 }
 
 func (h *host) fail(r report.Report, format string, args ...any) {

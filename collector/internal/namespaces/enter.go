@@ -53,9 +53,14 @@ func (n *Namespace) open() (int, error) {
 	for _, pid := range n.PIDs {
 		paths = append(paths, fileOf(pid))
 	}
+	failure := ErrGone
 	for _, path := range paths {
 		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 		if err != nil {
+			// Any other error, such as EMFILE, doesn't show that the namespace has ended.
+			if err != unix.ENOENT && err != unix.ESRCH {
+				failure = os.NewSyscallError("open", err)
+			}
 			continue
 		}
 		var stat unix.Stat_t
@@ -64,5 +69,5 @@ func (n *Namespace) open() (int, error) {
 		}
 		unix.Close(fd)
 	}
-	return -1, ErrGone
+	return -1, failure
 }

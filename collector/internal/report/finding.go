@@ -9,6 +9,22 @@ type Finding struct {
 	Relief   *string  `json:"relief"`
 	Fix      string   `json:"fix"`
 
+	// Subject is the same in every report while its trouble lasts, and after a restart of the collector.
+	Subject     string    `json:"subject,omitempty"`
+	SubjectName string    `json:"subject_name,omitempty"`
+	Label       string    `json:"label,omitempty"`
+	Headline    string    `json:"headline,omitempty"`
+	Expected    *Expected `json:"expected,omitempty"`
+
+	Destination    string `json:"destination,omitempty"` // only where it is connects to there that fail or are slow
+	FailedConnects int    `json:"failed_connects,omitempty"`
+	// Affects are other subjects that are in trouble for this cause, and have no finding of their own.
+	Affects        []string `json:"affects,omitempty"`
+	AffectsOmitted int      `json:"affects_omitted,omitempty"`
+	// MeasuredBy are the keys of Coverage that must be ok for a later report to show that the trouble has ended.
+	MeasuredBy []string `json:"measured_by,omitempty"`
+	Ignore     string   `json:"ignore,omitempty"` // the setting that would ignore this finding
+
 	Namespace     string     `json:"namespace,omitempty"`
 	ReliefCommand string     `json:"relief_command,omitempty"`
 	ReliefUndo    string     `json:"relief_undo,omitempty"`
@@ -16,6 +32,12 @@ type Finding struct {
 	FixSnippet    string     `json:"fix_snippet,omitempty"`
 	Evidence      []Evidence `json:"evidence,omitempty"`
 	Processes     []Process  `json:"processes,omitempty"`
+}
+
+// Expected is what is forecast to happen, in seconds from the report's time.
+type Expected struct {
+	Text string `json:"text"`
+	InS  int    `json:"in_s"`
 }
 
 // Evidence is one figure behind a finding.

@@ -15,6 +15,11 @@ const (
 	MaxProbes    = 100
 	MaxName      = 253
 	MaxText      = 2000
+
+	MaxSubject       = 512
+	MaxSubjectName   = 400
+	MaxAffects       = 100
+	MaxGapNamespaces = 64
 )
 
 // HostNamespace is the name of the collector's own network namespace.
@@ -36,6 +41,7 @@ type Report struct {
 	PoolsOmitted int                 `json:"pools_omitted"`
 	Findings     []Finding           `json:"findings"` // worst first; never nil
 
+	FindingsOmitted   int         `json:"findings_omitted,omitempty"` // warnings and criticals only
 	CollectorVersion  string      `json:"collector_version,omitempty"`
 	Kernel            string      `json:"kernel,omitempty"`
 	Namespaces        []Namespace `json:"namespaces,omitempty"`
@@ -50,6 +56,8 @@ type Report struct {
 type Coverage struct {
 	OK     bool   `json:"ok"`
 	Reason string `json:"reason,omitempty"`
+	// Namespaces are the only ones that the gap affects. With none, it affects all.
+	Namespaces []string `json:"namespaces,omitempty"`
 }
 
 // A Namespace is a network namespace and its own settings.

@@ -1,6 +1,8 @@
 # What is said of the troubles that look like a shortage of ports, or lead to one.
 
+label/accept-queue: { text: Full accept queue }
 summary/accept-queue:
+  headline: 'Accept queue {{if gt .Held .Backlog}}is full{{else}}overflowed{{end}}'
   text: >-
     {{if .Source}}{{or .Who "A program"}} is slow to accept on {{.Source}}: {{number .Held}} waiting, for a backlog of {{number .Backlog}}
     {{- else}}A listener's accept queue overflowed{{end}}
@@ -15,14 +17,18 @@ fix/somaxconn:
     and the program's own backlog with it; then restart the program.
   snippet: '{{.Enter}}sysctl -w net.core.somaxconn={{.Raised}}'
 
+label/syn-unanswered: { text: Unanswered connects }
 summary/syn-unanswered:
+  headline: Connects unanswered
   text: '{{count .Held "connect"}}{{with .Who}} by {{.}}{{end}} to {{.Destination}} got no answer to the first SYN.'
 fix/syn-unanswered:
   text: >-
     Look for what drops SYNs on the way to {{.Destination}}: a firewall, a NAT that is out of ports, a full accept queue there, or a host that is down.
     {{- if .Drops}} This host's softirqs are dropping packets too: see net.core.netdev_max_backlog.{{end}}
 
+label/conntrack: { text: Conntrack table }
 summary/conntrack:
+  headline: 'Conntrack {{if .Drops}}drops flows{{else}}is filling up{{end}}'
   text: >-
     The conntrack table holds {{number .Held}} of {{number .Size}} flows
     {{- if .Drops}}, and has dropped {{number .Drops}}{{end}}. When it is full, new connections time out.
@@ -35,24 +41,32 @@ fix/conntrack:
     Reuse connections, exempt busy flows that need no NAT with a notrack rule, or put a larger
     nf_conntrack_max in the host's /etc/sysctl.d.
 summary/conntrack-inserts:
+  headline: Conntrack inserts fail
   text: Conntrack could not insert {{count .Drops "flow"}}, whose first packets were lost.
 fix/conntrack-inserts:
   text: >-
     With SNAT or masquerading, flows are racing for the same port: add fully-random to the rule, or give it more addresses.
 
+label/open-files: { text: Open files }
 summary/open-files:
-  text: '{{.Who}} has {{number .Held}} of {{number .Size}} files open. At the limit, socket() and accept() fail with EMFILE.'
+  headline: '{{if ge .Held .Size}}Out of open files{{else}}Open files run low{{end}}'
+  text: >-
+    {{.Who}} has {{number .Held}} of {{number .Size}} files open
+    {{- with .Others}} ({{number .}} more of its processes {{if eq . 1}}is{{else}}are{{end}} near the limit too){{end}}.
+    At the limit, socket() and accept() fail with EMFILE.
 relief/open-files:
   text: Raise the running process's limit to {{number .Raised}}, unless it uses select(), which breaks past 1,024 files.
-  command: prlimit --pid {{.PID}} --nofile={{.Raised}}:{{.RaisedHardLimit}}
-  undo: prlimit --pid {{.PID}} --nofile={{.Size}}:{{.HardLimit}}
+  command: '{{range $i, $pid := .PIDs}}{{if $i}}; {{end}}prlimit --pid {{$pid}} --nofile={{$.Raised}}:{{$.RaisedHardLimit}}{{end}}'
+  undo: '{{range $i, $pid := .PIDs}}{{if $i}}; {{end}}prlimit --pid {{$pid}} --nofile={{$.Size}}:{{$.HardLimit}}{{end}}'
 fix/open-files:
   text: >-
     If the count only grows, close what leaks. Otherwise raise the limit with
     {{if .Container}}the container's --ulimit nofile{{else if .Unit}}LimitNOFILE in {{.Unit}}{{else}}ulimit -n, where the program is started{{end}}.
   snippet: '{{if and .Unit (not .Container)}}LimitNOFILE={{.Raised}}{{end}}'
 
+label/listener-in-range: { text: Listener in the port range }
 summary/listener-in-range:
+  headline: A listener is at risk
   text: >-
     {{count .Held "listening port"}} in the ephemeral range, not reserved: {{.Ports}}.
     While a service restarts, an outgoing connection can take its port.
@@ -60,7 +74,9 @@ fix/listener-in-range:
   text: Move the service outside {{.Range.Low}}-{{.Range.High}}, or reserve its port{{.Inside}}.
   snippet: '{{.Enter}}sysctl -w net.ipv4.ip_local_reserved_ports={{.WiderReserved}}'
 
+label/probe-failed: { text: Failed probe }
 summary/probe-failed:
+  headline: A probe is failing
   text: 'The probe {{.Who}} of {{.Destination}} failed: {{.Result}}.'
 fix/probe-failed:
   text: Check that the service is up, and that a route leads to it.

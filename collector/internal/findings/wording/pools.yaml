@@ -7,7 +7,24 @@ left:
     {{number .Free}} of {{number .Size}} ports left
     {{- if .EmptyIn}}, none in {{.EmptyIn}}
     {{- else if .SlowIn}}, {{if .UDP}}low{{else}}slow{{end}} in {{.SlowIn}}
+    {{- else if and .Slow .FreeFast}}, {{number .FreeFast}} of them fast
     {{- else if and .Slow .Free (not .UDP)}}, and {{.Call}}() is slow{{end}}.
+
+label/time-wait-churn: { text: TIME_WAIT churn }
+label/close-wait-leak: { text: CLOSE_WAIT leak }
+label/many-connections: { text: Too many connections }
+label/bound-ports: { text: Bound ports }
+label/udp-ports: { text: UDP ports }
+
+# A pool's headline follows its state, whatever the cause. Keep each under 26 characters.
+headline/empty: { text: 'Out of {{if .UDP}}UDP {{end}}ports' }
+headline/failed: { text: Connects just failed }
+headline/few-left: { text: '{{if .UDP}}{{count .Free "UDP port"}}{{else}}{{count .Free "port"}}{{end}} left' }
+headline/few-fast-left: { text: '{{count .FreeFast "fast port"}} left' }
+headline/slow: { text: '{{if eq .Call "connect"}}Connects are slow{{else}}Ports are slow to find{{end}}' }
+# The board adds " at 14:05".
+expected/empty: { text: Ports run out }
+expected/slow: { text: '{{if .UDP}}Ports run low{{else}}Slows down{{end}}' }
 
 summary/time-wait:
   text: '{{or .Who "A program"}} closes connections {{.Where}} faster than TIME_WAIT clears: {{template "left" .}}'
@@ -34,6 +51,7 @@ summary/reserved:
 summary/udp:
   text: '{{or .Who "A program"}} holds {{count .Held "UDP port"}} on {{.Source}}: {{template "left" .}}'
 summary/stray:
+  headline: Connects just failed
   text: '{{count .NoPort "connect"}} found no port, in a namespace that is gone or can''t be entered.'
 
 relief/reuse-time-wait:

@@ -1,0 +1,53 @@
+package findings
+
+import (
+	"strings"
+	"time"
+
+	"portgauge/collector/internal/pools"
+	"portgauge/collector/internal/report"
+	"portgauge/collector/internal/sockets"
+	"portgauge/collector/internal/verdict"
+)
+
+// poolName is a pool's subject, for people.
+func poolName(key pools.Key) string {
+	switch {
+	case key == pools.Anywhere:
+		return "any destination"
+	case key.Kind == pools.Bind:
+		return strings.ToUpper(string(key.Protocol)) + " ports of " + key.SourceText()
+	}
+	return key.DestinationText()
+}
+
+// state names the headline of a pool in trouble. It says only what was measured.
+func (t Trouble) state() string {
+	pool := t.Pool
+	switch {
+	case pool.Free == 0:
+		return "empty"
+	case t.Outcomes.NoPort > 0:
+		return "failed"
+	case t.Verdict.Severity == report.Critical || pool.Protocol == sockets.UDP:
+		return "few-left"
+	case pool.FreeFast == 0:
+		return "slow"
+	case t.Verdict.Slow || t.Verdict.SlowIn != verdict.Never:
+		return "few-fast-left"
+	}
+	return "few-left"
+}
+
+// expected is the forecast that is worth a headline, in seconds from the sample.
+func (t Trouble) expected(f *facts) *report.Expected {
+	event, wait := "empty", t.Verdict.EmptyIn
+	if t.Verdict.Severity != report.Critical && t.Verdict.SlowIn < wait {
+		event, wait = "slow", t.Verdict.SlowIn
+	}
+	// What is happening now comes before what may.
+	if state := t.state(); state == "empty" || state == "failed" || state == "slow" || wait > time.Hour {
+		return nil
+	}
+	return &report.Expected{Text: f.say("expected/" + event), InS: int(wait.Round(time.Second).Seconds())}
+}
