@@ -37,7 +37,7 @@ func check(ns *nstest.Namespace, args ...string) *process {
 // watching starts a check, and waits until its hooks are attached.
 func (p *process) watching() *process {
 	p.start()
-	nstest.Eventually(p.t, "the hooks are attached", func() bool { return len(p.hooks()) == 3 })
+	nstest.Eventually(p.t, "the hooks are attached", func() bool { return len(p.hooks()) == 6 })
 	return p
 }
 
@@ -99,9 +99,9 @@ func TestTheHostAndEachPoolHaveTheirConnectsAndLatency(t *testing.T) {
 		blocking.Dial(netip.MustParseAddrPort("127.0.0.1:81"))
 		r := watch.finish(1)
 
-		expectConnects(ns, r.Connects, report.Connects{Attempted: 608, Refused: 1, SlowSearches: 100})
-		expectConnects(ns, poolTo(ns, r, "127.0.0.1:80").Connects, report.Connects{Attempted: 600, SlowSearches: 100})
-		expectConnects(ns, poolTo(ns, r, "[::1]:80").Connects, report.Connects{Attempted: 7})
+		expectConnects(ns, r.Connects, report.Connects{Attempted: 608, Connected: 607, Refused: 1, Failed: 1, SlowSearches: 100})
+		expectConnects(ns, poolTo(ns, r, "127.0.0.1:80").Connects, report.Connects{Attempted: 600, Connected: 600, SlowSearches: 100})
+		expectConnects(ns, poolTo(ns, r, "[::1]:80").Connects, report.Connects{Attempted: 7, Connected: 7})
 		if own := poolTo(ns, r, "[::1]:80").Latency; !r.Coverage["latency"].OK ||
 			r.Latency.Search.Count != 608 || r.Latency.Handshake.Count != 607 || own.Search.Count != 7 || own.Handshake.Count != 7 {
 			ns.Error(show(r))
@@ -191,12 +191,12 @@ func TestNamespacesOwnCountsThatOneAlone(t *testing.T) {
 		own, all := check(ns).watching(), check(ns, "--namespaces", "all").watching()
 		server.Hold(3)
 		ns.Exec("unshare", "--net", "sh", "-c", `ip link set lo up; "$0" probe 127.0.0.1:81 --count 5 --interval 0; [ $? = 2 ]`, binary())
-		expectConnects(ns, own.finish(0).Connects, report.Connects{Attempted: 3})
+		expectConnects(ns, own.finish(0).Connects, report.Connects{Attempted: 3, Connected: 3})
 
 		// Its verdict takes in the namespaces of other tests, and could be any.
 		all.Process.Signal(os.Interrupt)
 		all.Wait()
-		expectConnects(ns, decode[report.Report](ns, all.stdout.String()).Connects, report.Connects{Attempted: 8, Refused: 5})
+		expectConnects(ns, decode[report.Report](ns, all.stdout.String()).Connects, report.Connects{Attempted: 8, Connected: 3, Refused: 5, Failed: 5})
 	})
 }
 
@@ -329,7 +329,7 @@ func TestWithoutTheRightsCoverageSaysWhatToGrant(t *testing.T) {
 
 		granted := check(ns).asNobody(unix.CAP_BPF, unix.CAP_PERFMON, unix.CAP_NET_ADMIN).watching()
 		server.Hold(2)
-		expectConnects(ns, granted.finish(0).Connects, report.Connects{Attempted: 2})
+		expectConnects(ns, granted.finish(0).Connects, report.Connects{Attempted: 2, Connected: 2})
 	})
 }
 
@@ -339,7 +339,7 @@ func TestACulpritsPIDIsTheOneInTheCollectorsPIDNamespace(t *testing.T) {
 		ns.Listen("127.0.0.1:80")
 		// The shell is process 1. It connects once the hooks are attached.
 		const script = `"$@" &
-			until [ "$(cat /proc/$!/fdinfo/* 2>/dev/null | grep -c link_id)" -ge 3 ]; do sleep 0.05; done
+			until [ "$(cat /proc/$!/fdinfo/* 2>/dev/null | grep -c link_id)" -ge 6 ]; do sleep 0.05; done
 			for _ in {1..10}; do exec 3<>/dev/tcp/127.0.0.1/80; exec 3>&-; done
 			kill $!; wait $!`
 		r := decode[report.Report](ns, check(ns).through("unshare", "--pid", "--kill-child", "--mount-proc", "bash", "-c", script, "bash").exits(2))

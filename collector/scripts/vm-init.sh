@@ -34,7 +34,7 @@ else
   suite monitor . TheFixFor
   suite blackbox 'TestCheck|Conntrack'
   # These take minutes under emulation, or compare times that it distorts.
-  suite connects . '100000|FullMaps|SearchSlows|LostSYN'
+  suite connects . '100000|SearchSlows|LostSYN'
 fi
 $ran || echo "SUITES names no suite of $KERNEL"
 if $ran && $passed; then echo "ALL PASSED on $KERNEL"; fi

@@ -2,11 +2,8 @@ package connects
 
 import (
 	"cmp"
-	"encoding/binary"
 	"slices"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // memory outlasts TIME_WAIT's 60 s, with as much again for the connection's own life.
@@ -57,22 +54,17 @@ func (c *callers) note(flow hooksFlow, pid int, connects uint64) {
 }
 
 func (c *callers) matching(match func(Pool, bool) bool) []Caller {
-	type program struct {
-		name   [2]uint64
-		cgroup uint64
-	}
 	var found []Caller
-	index := map[program]int{}
+	index := map[Program]int{}
 	for _, each := range c.calls {
 		bindsFirst := each.flow.BindsFirst != 0
 		if !match(each.flow.pool(), bindsFirst) {
 			continue
 		}
-		key := program{each.flow.Name, each.flow.Cgroup}
+		key := each.flow.program()
 		if _, known := index[key]; !known {
 			index[key] = len(found)
-			name, _ := binary.Append(nil, binary.NativeEndian, key.name)
-			found = append(found, Caller{Name: unix.ByteSliceToString(name), Cgroup: c.cgroupPath(key.cgroup)})
+			found = append(found, Caller{Name: key.Name, Cgroup: c.cgroupPath(key.Cgroup)})
 		}
 		caller := &found[index[key]]
 		caller.PID = each.pid

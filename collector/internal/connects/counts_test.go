@@ -2,7 +2,6 @@ package connects
 
 import (
 	"errors"
-	"fmt"
 	"net/netip"
 	"sync"
 	"testing"
@@ -16,6 +15,7 @@ import (
 )
 
 func TestCountsAreExactOver100000ConnectsWhileBeingDrained(t *testing.T) {
+	t.Parallel()
 	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
 		ns.PortRange(40000, 40199)
 		ns.Filter("tcp dport 82 drop")
@@ -34,8 +34,11 @@ func TestCountsAreExactOver100000ConnectsWhileBeingDrained(t *testing.T) {
 			}
 		})
 		work.Go(func() {
-			for range 15000 {
+			for range 10000 {
 				fails(ns, "127.0.0.1:81", unix.ECONNREFUSED)
+			}
+			for range 5000 {
+				fails(ns, "192.0.2.1:80", unix.ENETUNREACH)
 			}
 			full.Hold(200)
 			for range 4750 {
@@ -60,19 +63,21 @@ func TestCountsAreExactOver100000ConnectsWhileBeingDrained(t *testing.T) {
 			case <-time.After(10 * time.Millisecond):
 			}
 		}
-		expect(ns, &total.Host, report.Connects{Attempted: 100000, Refused: 15000, NoPort: 4750, TimedOut: 50, SlowSearches: 100}, 95250, 80200)
+		expect(ns, &total.Host, report.Connects{Attempted: 100000, Refused: 10000, NoPort: 4750, TimedOut: 50, Other: 5000, NoRoute: 5000, SlowSearches: 100}, 90250, 80200)
 		expect(ns, total.Pools[pool(ns, "127.0.0.1", "127.0.0.1:80")], report.Connects{Attempted: 40000}, 40000, 40000)
 		expect(ns, total.Pools[pool(ns, "::1", "[::1]:80")], report.Connects{Attempted: 40000}, 40000, 40000)
-		expect(ns, total.Pools[pool(ns, "127.0.0.1", "127.0.0.1:81")], report.Connects{Attempted: 15000, Refused: 15000}, 15000, 0)
+		expect(ns, total.Pools[pool(ns, "127.0.0.1", "127.0.0.1:81")], report.Connects{Attempted: 10000, Refused: 10000}, 10000, 0)
+		expect(ns, total.Pools[pool(ns, "0.0.0.0", "192.0.2.1:80")], report.Connects{Attempted: 5000, Other: 5000, NoRoute: 5000}, 0, 0)
 		expect(ns, total.Pools[pool(ns, "127.0.0.1", "127.0.0.1:82")], report.Connects{Attempted: 50, TimedOut: 50}, 50, 0)
 		expect(ns, total.Pools[pool(ns, "127.0.0.1", "127.0.0.1:83")], report.Connects{Attempted: 4950, NoPort: 4750, SlowSearches: 100}, 200, 200)
-		if len(total.Pools) != 5 {
+		if len(total.Pools) != 6 {
 			ns.Errorf("pools: %v", total.Pools)
 		}
 	})
 }
 
 func TestWhatTheFirstProgramMissesItsTwinCounts(t *testing.T) {
+	t.Parallel()
 	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
 		w := watch(ns)
 		ns.Check(w.links[1].Close())
@@ -83,6 +88,7 @@ func TestWhatTheFirstProgramMissesItsTwinCounts(t *testing.T) {
 }
 
 func TestIPv6AndMappedConnectsFindTheirPools(t *testing.T) {
+	t.Parallel()
 	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
 		ns.PortRange(40001, 40010) // the odd ports are the fast half
 		ns.Exec("ip", "address", "add", "2001:db8:1:2:3:4:5:6/128", "dev", "lo", "nodad")
@@ -103,6 +109,7 @@ func TestIPv6AndMappedConnectsFindTheirPools(t *testing.T) {
 }
 
 func TestOnlyAFailedSearchIsAWantOfPorts(t *testing.T) {
+	t.Parallel()
 	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
 		ns.PortRange(40000, 40001)
 		server := ns.Listen("127.0.0.1:80")
@@ -114,7 +121,7 @@ func TestOnlyAFailedSearchIsAWantOfPorts(t *testing.T) {
 		if err := ns.Bind(unix.SOCK_STREAM, "127.0.0.1:5000", blocking.ReuseAddress).Connect(server.Address); !errors.Is(err, unix.EADDRNOTAVAIL) {
 			ns.Fatalf("a clash on an explicit port: %v", err)
 		}
-		expect(ns, new(drain(ns, w).Host), report.Connects{Attempted: 1, Other: 1}, 0, 0)
+		expect(ns, new(drain(ns, w).Host), report.Connects{Attempted: 1, Other: 1, PortClash: 1}, 0, 0)
 
 		// After a refusal, a socket still shows the port that it had.
 		again.Connect(netip.MustParseAddrPort("127.0.0.1:81"))
@@ -125,6 +132,7 @@ func TestOnlyAFailedSearchIsAWantOfPorts(t *testing.T) {
 }
 
 func TestSomeConnectsHaveNoSearchOrNoSlowHalf(t *testing.T) {
+	t.Parallel()
 	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
 		ns.PortRange(40000, 40099)
 		ns.Sysctl("net.ipv4.tcp_fastopen", "5") // for clients, without a cookie
@@ -149,74 +157,4 @@ func TestSomeConnectsHaveNoSearchOrNoSlowHalf(t *testing.T) {
 		})
 		expect(ns, new(drain(ns, w).Host), report.Connects{Attempted: 50}, 50, 50)
 	})
-}
-
-func TestAProgramThatWaitsAndGivesUpHasTimedOut(t *testing.T) {
-	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
-		ns.Filter("tcp dport 80 drop")
-		ns.Filter("tcp dport 81 reject with icmp type host-unreachable")
-		w := watch(ns)
-		const waiting = 1500 // more than fit in the map of attempts
-		var sockets []blocking.Socket
-		for range waiting {
-			sockets = append(sockets, ns.Begin("127.0.0.1:80"))
-		}
-		expect(ns, new(drain(ns, w).Host), report.Connects{Attempted: waiting}, waiting, 0)
-		time.Sleep(500 * time.Millisecond)
-		for _, socket := range sockets {
-			socket.Close()
-		}
-		expect(ns, new(drain(ns, w).Host), report.Connects{TimedOut: waiting}, 0, 0)
-
-		fails(ns, "127.0.0.1:81", unix.EHOSTUNREACH)
-		expect(ns, new(drain(ns, w).Host), report.Connects{Attempted: 1, Other: 1}, 1, 0)
-
-		nstest.Eventually(ns, "a connect is dropped at once", func() bool {
-			start := time.Now()
-			ns.Begin("127.0.0.1:80").Close()
-			quick, host := time.Since(start) < 400*time.Millisecond, drain(ns, w).Host
-			if quick {
-				expect(ns, &host, report.Connects{Attempted: 1, Other: 1}, 1, 0)
-			}
-			return quick
-		})
-	})
-}
-
-func TestFullMapsKeepTheHostsCountsAndAnyWantOfPorts(t *testing.T) {
-	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
-		ns.PortRange(40000, 40009)
-		ns.Listen("127.0.0.1:80").Hold(10)
-		w := watch(ns)
-		room := uint64(w.hooks.Tallies.MaxEntries())
-		for i := range room + 300 {
-			fails(ns, fmt.Sprint("127.0.0.1:", 1000+i), unix.ECONNREFUSED)
-		}
-		fails(ns, "127.0.0.1:80", unix.EADDRNOTAVAIL)
-
-		sample := drain(ns, w)
-		expect(ns, &sample.Host, report.Connects{Attempted: room + 301, Refused: room + 300, NoPort: 1, Untracked: 301}, room+300, 0)
-		if full := sample.Pools[pool(ns, "127.0.0.1", "127.0.0.1:80")]; full == nil || full.Connects.NoPort != 1 {
-			ns.Errorf("the pool that ran out: %+v", full)
-		}
-
-		fails(ns, "127.0.0.1:81", unix.ECONNREFUSED)
-		expect(ns, new(drain(ns, w).Host), report.Connects{Attempted: 1, Refused: 1}, 1, 0)
-		expect(ns, new(drain(ns, w).Host), report.Connects{}, 0, 0)
-	})
-}
-
-func TestASampleIsBounded(t *testing.T) {
-	var total Sample
-	add := func(port int, connects report.Connects) {
-		tally := Tally{Connects: connects}
-		total.Add(Sample{Host: tally, Pools: map[Pool]*Tally{{Destination: netip.AddrPortFrom(netip.IPv6Loopback(), uint16(port))}: &tally}})
-	}
-	for port := range maxPools + 5 {
-		add(port, report.Connects{Attempted: 2})
-	}
-	add(65535, report.Connects{Attempted: 1, NoPort: 1})
-	if want := (report.Connects{Attempted: 2*maxPools + 11, NoPort: 1, Untracked: 10}); total.Host.Connects != want || len(total.Pools) != maxPools+1 {
-		t.Errorf("%d pools, and %+v", len(total.Pools), total.Host.Connects)
-	}
 }

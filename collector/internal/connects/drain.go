@@ -1,7 +1,6 @@
 package connects
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"net/netip"
@@ -15,93 +14,116 @@ import (
 // Drain returns the connects since the last Drain. Each is counted exactly
 // once: the hooks move on to the other generation before this one is read.
 func (w *Watcher) Drain() (Sample, error) {
-	closed := w.generation
-	w.generation ^= 1
+	closed := uint8(w.generation & 1)
+	w.generation++
+	w.wakeups.clear()
 	w.callers.forgetOld(time.Now())
-	var sample Sample
+	d := draining{Watcher: w, tallied: map[hooksFlow]bool{}}
 	if err := errors.Join(
-		w.hooks.Generation.Set(uint32(w.generation)),
+		w.hooks.Generation.Set(w.generation),
 		w.barrier.wait(),
-		w.drainFlows(w.hooks.Tallies, closed, &sample),
-		w.drainFlows(w.hooks.Reserve, closed, &sample),
-		w.drainOverflow(closed, &sample),
+		take(w.hooks.Tallies, closed, d.addTally),
+		take(w.hooks.LeftOut, closed, func(flow hooksFlow, counts *hooksFailures) { d.addLeftOut(flow.Netns, counts) }),
+		d.takeOverflow(closed),
+		take(w.hooks.Failures, closed, d.addSettled),
+		take(w.hooks.Reserve, closed, d.addSettled),
+		w.unclosed.find(w.hooks.Attempts, d.addFailures),
 	); err != nil {
 		return Sample{}, fmt.Errorf("reading the hooks' counts: %w", err)
 	}
-	return sample, nil
+	return d.sample, nil
 }
 
-func (w *Watcher) drainFlows(tallies *ebpf.Map, generation uint8, sample *Sample) error {
+// each visits a hash map's entries.
+func each[Key, Value any](entries *ebpf.Map, visit func(Key, *Value)) error {
 	const batch = 64
-	flows, counts := make([]hooksFlow, batch), make([]hooksTally, batch)
-	var drained []hooksFlow
+	keys, values := make([]Key, batch), make([]Value, batch)
 	var cursor ebpf.MapBatchCursor
-	for done := false; !done; {
-		n, err := tallies.BatchLookup(&cursor, flows, counts, nil)
-		if done = errors.Is(err, ebpf.ErrKeyNotExist); err != nil && !done {
+	for {
+		n, err := entries.BatchLookup(&cursor, keys, values, nil)
+		if err != nil && !errors.Is(err, ebpf.ErrKeyNotExist) {
 			return err
 		}
-		for i, flow := range flows[:n] {
-			if flow.Generation != generation {
-				continue
-			}
-			tally := counts[i].decode()
-			sample.Host.Add(tally)
-			sample.addToPool(flow.pool(), tally)
-			w.callers.note(flow, int(counts[i].LatestPid), max(tally.Connects.Attempted, tally.Connects.NoPort))
-			drained = append(drained, flow)
+		for i, key := range keys[:n] {
+			visit(key, &values[i])
+		}
+		if err != nil {
+			return nil
 		}
 	}
-	if len(drained) == 0 {
-		return nil
+}
+
+// take visits and then deletes a generation's entries. The flows that it gives have no generation.
+func take[Value any](entries *ebpf.Map, generation uint8, visit func(hooksFlow, *Value)) error {
+	var taken []hooksFlow
+	err := each(entries, func(flow hooksFlow, value *Value) {
+		if flow.Generation == generation {
+			taken = append(taken, flow)
+			flow.Generation = 0
+			visit(flow, value)
+		}
+	})
+	if err == nil && len(taken) > 0 {
+		_, err = entries.BatchDelete(taken, nil)
 	}
-	_, err := tallies.BatchDelete(drained, nil)
 	return err
 }
 
-func (w *Watcher) drainOverflow(generation uint8, sample *Sample) error {
-	var counts hooksTally
-	if err := w.hooks.Overflow.Lookup(uint32(generation), &counts); err != nil {
+// A draining makes one Sample of the hooks' maps.
+type draining struct {
+	*Watcher
+	sample  Sample
+	tallied map[hooksFlow]bool
+}
+
+func (d *draining) addTally(flow hooksFlow, counts *hooksTally) {
+	d.tallied[flow] = true
+	d.add(flow, counts.decode(), Calls{PID: int(counts.Counts.LatestPid)})
+}
+
+func (d *draining) addSettled(flow hooksFlow, counts *hooksFailures) {
+	d.unclosed.deduct(flow, counts)
+	d.addFailures(flow, counts)
+}
+
+func (d *draining) addFailures(flow hooksFlow, counts *hooksFailures) {
+	tally, calls := counts.decode(), Calls{PID: int(counts.Counts.LatestPid)}
+	if tally.Connects == (report.Connects{}) {
+		return
+	}
+	if tally.Connects.PortClash > 0 {
+		calls.ClashedOn = netip.AddrPortFrom(flow.pool().Source, uint16(counts.ClashedPort))
+	}
+	tally.Incomplete = !d.tallied[flow] && d.sample.LeftOut[flow.Netns].Attempted+d.sample.LeftOut[0].Attempted > 0
+	d.add(flow, tally, calls)
+}
+
+func (d *draining) add(flow hooksFlow, tally *Tally, calls Calls) {
+	calls.Connects = tally.Connects
+	tally.Programs = map[Program]*Calls{flow.program(): &calls}
+	d.sample.Host.addCounts(tally)
+	d.sample.addToPool(flow.pool(), tally)
+	if tally.Connects.Attempted > 0 || !d.tallied[flow] {
+		d.callers.note(flow, calls.PID, max(tally.Connects.Attempted, tally.Connects.Failed))
+	}
+}
+
+func (d *draining) addLeftOut(namespace uint64, counts *hooksFailures) {
+	tally := counts.decode()
+	if tally.Connects == (report.Connects{}) {
+		return
+	}
+	tally.Connects.Untracked = tally.Connects.Attempted
+	d.sample.Host.addCounts(tally)
+	d.sample.leaveOut(namespace, tally.Connects)
+}
+
+func (d *draining) takeOverflow(generation uint8) error {
+	var rest hooksOverflow
+	if err := d.hooks.Overflow.Lookup(uint32(generation), &rest); err != nil {
 		return err
 	}
-	sample.Host.Add(counts.decode())
-	return w.hooks.Overflow.Put(uint32(generation), &hooksTally{})
-}
-
-func (f hooksFlow) pool() Pool {
-	return Pool{
-		Namespace:   uint64(f.Netns),
-		Source:      address(f.Source),
-		Destination: netip.AddrPortFrom(address(f.Destination), f.Port),
-	}
-}
-
-func address(words [4]uint32) netip.Addr {
-	var bytes [16]byte
-	for i, word := range words {
-		binary.NativeEndian.PutUint32(bytes[4*i:], word)
-	}
-	return netip.AddrFrom16(bytes).Unmap()
-}
-
-func (t *hooksTally) decode() *Tally {
-	return &Tally{
-		Connects: report.Connects{
-			Attempted: uint64(t.Attempted), NoPort: uint64(t.NoPort), Refused: uint64(t.Refused), TimedOut: uint64(t.TimedOut),
-			Other: uint64(t.Other), SlowSearches: uint64(t.SlowSearches), Untracked: uint64(t.Untracked),
-		},
-		Search:    sparse(t.Search.SumNs, t.Search.Buckets[:]),
-		Handshake: sparse(t.Handshake.SumNs, t.Handshake.Buckets[:]),
-	}
-}
-
-func sparse(sumNS uint64, buckets []uint32) report.Histogram {
-	h := report.Histogram{SumNS: sumNS, Buckets: map[int]uint64{}}
-	for bucket, count := range buckets {
-		if count > 0 {
-			h.Buckets[bucket] = uint64(count)
-			h.Count += uint64(count)
-		}
-	}
-	return h
+	d.sample.Host.addCounts(rest.Tally.decode())
+	d.addLeftOut(0, &rest.Failures)
+	return d.hooks.Overflow.Put(uint32(generation), &hooksOverflow{})
 }

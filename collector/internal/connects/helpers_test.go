@@ -33,11 +33,15 @@ func pool(ns *nstest.Namespace, source, destination string) Pool {
 	return Pool{stat.Ino, netip.MustParseAddr(source), netip.MustParseAddrPort(destination)}
 }
 
+// expect works out Connected, Unanswered and Failed from the rest.
 func expect(ns *nstest.Namespace, got *Tally, want report.Connects, searches, handshakes uint64) {
 	ns.Helper()
 	if got == nil {
 		ns.Fatalf("no tally, want %+v", want)
 	}
+	want.Connected = handshakes
+	want.Unanswered = max(want.Unanswered, want.TimedOut)
+	want.Failed = want.NoPort + want.Refused + want.TimedOut + want.Other - want.Cancelled + want.SelfConnected
 	if diff := cmp.Diff(want, got.Connects); diff != "" {
 		ns.Errorf("connects (-want +got):\n%s", diff)
 	}

@@ -1,8 +1,9 @@
 //go:build ignore
 
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
-// Counts and times TCP connects. A socket enters SYN_SENT just before the kernel searches for
-// a port, sock_ops runs just after, and the socket leaves SYN_SENT when the handshake ends.
+// Counts and times TCP connects. The cgroup's connect hook runs before routing, and the socket enters SYN_SENT
+// after it, just before the search for a port. sock_ops runs after the search, and the socket leaves SYN_SENT
+// when the handshake ends.
 #include <linux/bpf.h>
 #include <linux/errno.h>
 #include <stdbool.h>
@@ -12,92 +13,25 @@
 #include <bpf/bpf_helpers.h>
 
 #include "kernel.h"
+#include "tallies.h"
+
+#include "attempts.h"
 
 char LICENSE[] SEC("license") = "Dual MIT/GPL";
 
+#define AF_INET 2
 #define AF_INET6 10
 #define IPPROTO_TCP 6
-#define BUCKETS 160 // up to 15 minutes
 
-// A program that waits this long and then closes has timed out. Happy Eyeballs drops its loser sooner.
+// A program that closes sooner than this no longer needed the connection.
+#define CANCEL_NS 10000000
+// One that waits this long has timed out.
 #define PATIENCE_NS 500000000
 
 // Set by the loader.
-volatile const __u64 bucket_edges[256];
-volatile const __u32 only_namespace; // 0 for all
+volatile const __u32 only_namespace; // an inode, or 0 for all
 volatile const bool only_cgroup;
-volatile const __u64 pid_namespace_device, pid_namespace_inode; // 0 in the initial one
-
-// The hooks write to this generation of tallies, 0 or 1, while the collector reads the other.
-volatile __u32 generation;
-
-// One program's connects from one pool. Programs go by name, so a thousand short runs take one entry.
-struct flow {
-	__be32 source[4], destination[4]; // IPv4 as mapped
-	__u64 name[2];
-	__u64 cgroup;
-	__u32 netns;
-	__u16 port;
-	__u8 binds_first, generation;
-};
-
-struct durations {
-	__u64 sum_ns;
-	__u32 buckets[BUCKETS];
-};
-
-struct tally {
-	__u32 attempted, no_port, refused, timed_out, other, slow_searches, untracked, latest_pid;
-	struct durations search, handshake;
-};
-
-// A connect under way.
-struct attempt {
-	struct flow flow;
-	__u64 since_ns;
-	__u32 pid;
-	__be16 port_before; // a socket that connects again still shows its last port
-	bool has_port;
-};
-
-// By the socket's address. Storage on the socket would be simpler, but allocating it costs another microsecond.
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, 1024);
-	__type(key, __u64);
-	__type(value, struct attempt);
-} attempts SEC(".maps");
-
-// For when more are under way than that: there is one at most for each socket.
-struct {
-	__uint(type, BPF_MAP_TYPE_SK_STORAGE);
-	__uint(map_flags, BPF_F_NO_PREALLOC);
-	__type(key, int);
-	__type(value, struct attempt);
-} more_attempts SEC(".maps");
-
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, 4096);
-	__type(key, struct flow);
-	__type(value, struct tally);
-} tallies SEC(".maps");
-
-// Room that only a want of ports may take, so that healthy flows can't hide one.
-struct {
-	__uint(type, BPF_MAP_TYPE_HASH);
-	__uint(max_entries, 256);
-	__type(key, struct flow);
-	__type(value, struct tally);
-} reserve SEC(".maps");
-
-// What found no room, by generation.
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, 2);
-	__type(key, __u32);
-	__type(value, struct tally);
-} overflow SEC(".maps");
+volatile const __u32 pid_namespace; // an inode, or 0 in the initial one
 
 struct {
 	__uint(type, BPF_MAP_TYPE_CGROUP_ARRAY);
@@ -105,63 +39,6 @@ struct {
 	__type(key, __u32);
 	__type(value, __u32);
 } cgroup SEC(".maps");
-
-static const struct tally empty;
-
-#define count(field) __sync_fetch_and_add(&(field), 1)
-
-static __always_inline struct attempt *attempt_of(void *sk)
-{
-	__u64 address = (__u64)sk; // a copy, since a pointer that has been a key is no longer trusted as one
-	return bpf_map_lookup_elem(&attempts, &address) ?: bpf_sk_storage_get(&more_attempts, sk, 0, 0);
-}
-
-static __always_inline bool remember(void *sk, struct attempt *attempt)
-{
-	__u64 address = (__u64)sk;
-	return bpf_map_update_elem(&attempts, &address, attempt, BPF_ANY) == 0 ||
-	       bpf_sk_storage_get(&more_attempts, sk, attempt, BPF_SK_STORAGE_GET_F_CREATE);
-}
-
-static __always_inline void forget(void *sk)
-{
-	__u64 address = (__u64)sk;
-	if (bpf_map_delete_elem(&attempts, &address) != 0)
-		bpf_sk_storage_delete(&more_attempts, sk);
-}
-
-static __always_inline struct tally *tally_in(void *map, struct flow *flow)
-{
-	flow->generation = generation;
-	struct tally *tally = bpf_map_lookup_elem(map, flow);
-	if (tally)
-		return tally;
-	bpf_map_update_elem(map, flow, &empty, BPF_NOEXIST);
-	return bpf_map_lookup_elem(map, flow);
-}
-
-static __always_inline struct tally *overflow_tally(void)
-{
-	__u32 index = generation;
-	return bpf_map_lookup_elem(&overflow, &index);
-}
-
-static __always_inline void observe(struct durations *durations, __u64 ns)
-{
-	__u64 bucket = 0;
-#pragma unroll
-	for (int step = 128; step; step /= 2) {
-		// A binary search without branches, each of which would double the verifier's work.
-		__u64 longer = bucket_edges[bucket + step - 1] - ns;
-		asm volatile("%0 >>= 63" : "+r"(longer));
-		bucket += longer * step;
-	}
-	if (bucket >= BUCKETS)
-		bucket = BUCKETS - 1;
-	barrier_var(bucket); // so that the index is the very register that was checked
-	count(durations->buckets[bucket]);
-	__sync_fetch_and_add(&durations->sum_ns, ns);
-}
 
 static __always_inline void read_addresses(struct flow *flow, struct sock_common *sk)
 {
@@ -180,71 +57,178 @@ static __always_inline void read_addresses(struct flow *flow, struct sock_common
 	flow->destination[3] = sk->skc_daddr;
 }
 
-static __always_inline void read_caller(struct attempt *attempt)
+// The process's id as the collector sees it, or 0.
+static __always_inline __u32 pid_of(struct task_struct *process)
+{
+	if (!pid_namespace)
+		return process->tgid;
+	struct pid *pid = process->thread_pid;
+	void *ids = (void *)pid + bpf_core_field_offset(pid->numbers);
+	for (__u32 level = 1; level <= pid->level && level <= 4; level++) {
+		struct upid *id = ids + level * bpf_core_type_size(struct upid);
+		if (BPF_CORE_READ(id, ns, ns.inum) == pid_namespace)
+			return BPF_CORE_READ(id, nr);
+	}
+	return 0;
+}
+
+static __always_inline bool is_watched(struct sock *sk)
+{
+	return !only_namespace || sk->__sk_common.skc_net.net->ns.inum == only_namespace;
+}
+
+static __always_inline void read_caller(struct attempt *attempt, struct sock *sk)
 {
 	// The process's name, not the thread's.
 	struct task_struct *process = bpf_get_current_task_btf()->group_leader;
 	attempt->flow.name[0] = ((__u64 *)process->comm)[0];
 	attempt->flow.name[1] = ((__u64 *)process->comm)[1];
 	attempt->flow.cgroup = bpf_get_current_cgroup_id();
-	attempt->pid = process->tgid;
-	if (pid_namespace_inode) {
-		struct bpf_pidns_info ids = {};
-		bpf_get_ns_current_pid_tgid(pid_namespace_device, pid_namespace_inode, &ids, sizeof ids);
-		attempt->pid = ids.tgid;
-	}
+	attempt->flow.netns = sk->__sk_common.skc_net.net->ns.inum;
+	attempt->pid = pid_of(process);
 }
 
-static __always_inline void begin(struct sock *sk, struct tcp_sock *tcp)
+static __always_inline void count_failure(struct attempt *attempt, enum ending ending, __u64 waited_ns)
 {
-	__u32 netns = sk->__sk_common.skc_net.net->ns.inum;
-	if (only_namespace && netns != only_namespace)
+	struct failures *failures = failures_of(&attempt->flow, ending);
+	if (!failures)
 		return;
-	if (only_cgroup && bpf_current_task_under_cgroup(&cgroup, 0) != 1)
-		return;
+	count_in(failures->ended, ENDINGS, ending);
+	failures->counts.latest_pid = attempt->pid;
+	if (ending == UNROUTED)
+		count(failures->counts.attempted); // it never came to begin_search
+	else if (ending == PORT_CLASH)
+		failures->clashed_port = bpf_ntohs(attempt->port_before);
+	else if (ending == TIMED_OUT || ending == GAVE_UP || ending == CANCELLED)
+		observe_wait(failures, waited_ns);
+	else if (ending == NO_PORT)
+		wake_collector(&attempt->flow);
+}
 
-	struct attempt attempt = {
-		.flow = {.netns = netns, .binds_first = sk->__sk_common.skc_num != 0},
-		.port_before = tcp->inet_conn.icsk_inet.inet_sport,
-	};
-	read_addresses(&attempt.flow, &sk->__sk_common);
-	read_caller(&attempt);
-	struct tally *tally = tally_in(&tallies, &attempt.flow);
-	attempt.since_ns = bpf_ktime_get_ns();
-	if (!remember(sk, &attempt) || !tally) {
-		if (!(tally = overflow_tally()))
-			return;
-		count(tally->untracked);
+// No hook runs when routing fails. It shows when the socket is closed or connects again, still at that stage.
+static __always_inline void count_if_unrouted(struct attempt *attempt)
+{
+	if (attempt->stage == ROUTING)
+		count_failure(attempt, UNROUTED, 0);
+}
+
+static __always_inline struct attempt *begin_routing(struct bpf_sock_addr *call, __u32 family)
+{
+	if (call->protocol != IPPROTO_TCP || call->user_family != family)
+		return 0;
+	struct bpf_sock *socket = call->sk;
+	struct sock *sk = (struct sock *)bpf_skc_to_tcp_sock(socket);
+	if (!sk || !is_watched(sk))
+		return 0;
+	struct attempt *attempt = attempt_of(socket);
+	if (attempt)
+		count_if_unrouted(attempt);
+	else if (!(attempt = new_attempt(socket)))
+		return 0;
+	*attempt = (struct attempt){.flow.port = bpf_ntohs(call->user_port), .stage = ROUTING};
+	read_caller(attempt, sk);
+	return attempt;
+}
+
+// The cgroup's hooks change nothing in their context, and 1 lets the kernel and other programs carry on.
+SEC("cgroup/connect4")
+int on_connect4(struct bpf_sock_addr *call)
+{
+	struct attempt *attempt = begin_routing(call, AF_INET);
+	if (attempt) {
+		attempt->flow.source[2] = attempt->flow.destination[2] = bpf_htonl(0xffff);
+		attempt->flow.destination[3] = call->user_ip4;
+		attempt->since_ns = bpf_ktime_get_coarse_ns();
 	}
-	count(tally->attempted);
-	tally->latest_pid = attempt.pid;
+	return 1;
+}
+
+SEC("cgroup/connect6")
+int on_connect6(struct bpf_sock_addr *call)
+{
+	struct attempt *attempt = begin_routing(call, AF_INET6);
+	if (attempt) {
+		__be32 *to = attempt->flow.destination;
+		to[0] = call->user_ip6[0], to[1] = call->user_ip6[1], to[2] = call->user_ip6[2], to[3] = call->user_ip6[3];
+		if (!to[0] && !to[1] && to[2] == bpf_htonl(0xffff))
+			attempt->flow.source[2] = to[2];
+		attempt->since_ns = bpf_ktime_get_coarse_ns();
+	}
+	return 1;
+}
+
+SEC("cgroup/sock_release")
+int on_close(struct bpf_sock *socket)
+{
+	if (socket->protocol != IPPROTO_TCP || socket->state != BPF_TCP_CLOSE)
+		return 1;
+	struct attempt *attempt = attempt_of(socket);
+	if (attempt && attempt->stage == ROUTING) {
+		count_if_unrouted(attempt);
+		forget_in_map(socket);
+	}
+	return 1;
+}
+
+static __always_inline void begin_search(struct attempt *attempt, struct sock *sk, struct tcp_sock *tcp)
+{
+	// Routing chose the source, and another cgroup program may have changed the destination.
+	read_addresses(&attempt->flow, &sk->__sk_common);
+	attempt->flow.binds_first = sk->__sk_common.skc_num != 0;
+	attempt->port_before = tcp->inet_conn.icsk_inet.inet_sport;
+	attempt->stage = SEARCHING;
+	struct place place;
+	if (find_place(&attempt->flow, &place)) {
+		count(place.counts->attempted);
+		place.counts->latest_pid = attempt->pid;
+	}
+	attempt->since_ns = bpf_ktime_get_ns();
+}
+
+static __always_inline bool is_own_peer(struct flow *flow, struct sock *sk)
+{
+	__u64 *from = (__u64 *)flow->source, *to = (__u64 *)flow->destination;
+	return sk->__sk_common.skc_num == flow->port && from[0] == to[0] && from[1] == to[1];
+}
+
+static __always_inline enum ending why_closed(struct attempt *attempt, struct sock *sk, struct tcp_sock *tcp, __u64 waited_ns)
+{
+	switch (sk->sk_err) {
+	case 0:
+		break;
+	case ECONNREFUSED:
+		return REFUSED;
+	case ETIMEDOUT:
+		return TIMED_OUT;
+	case EHOSTUNREACH:
+	case ENETUNREACH:
+	case EHOSTDOWN:
+	case ENONET:
+	case EACCES: // ICMPv6's "prohibited"
+		return UNREACHABLE;
+	default:
+		return OTHER_ERROR;
+	}
+	// Outside the cgroup sock_ops doesn't run, so the stage alone can't tell that nothing was sent.
+	if (attempt->stage != SENT && !tcp->segs_out) {
+		if (attempt->flow.binds_first)
+			return PORT_CLASH;
+		// Fast Open takes a port, and then sends nothing until the program writes.
+		return tcp->inet_conn.icsk_inet.inet_sport == attempt->port_before ? NO_PORT : CANCELLED;
+	}
+	return waited_ns < CANCEL_NS ? CANCELLED : waited_ns < PATIENCE_NS ? GAVE_UP : TIMED_OUT;
 }
 
 static __always_inline void count_end(struct attempt *attempt, struct sock *sk, struct tcp_sock *tcp, int state)
 {
 	__u64 waited_ns = bpf_ktime_get_ns() - attempt->since_ns;
-	int error = sk->sk_err;
-	// Outside the cgroup sock_ops doesn't run, so has_port alone can't tell.
-	bool no_port = state == BPF_TCP_CLOSE && !error && !attempt->has_port && !attempt->flow.binds_first &&
-		       tcp->inet_conn.icsk_inet.inet_sport == attempt->port_before;
-
-	struct tally *tally = tally_in(&tallies, &attempt->flow);
-	if (!tally && no_port)
-		tally = tally_in(&reserve, &attempt->flow);
-	if (!tally && !(tally = overflow_tally()))
-		return;
-	if (no_port) {
-		count(tally->no_port);
-		tally->latest_pid = attempt->pid;
-	} else if (state != BPF_TCP_CLOSE) {
-		if (attempt->has_port)
-			observe(&tally->handshake, waited_ns);
-	} else if (error == ECONNREFUSED) {
-		count(tally->refused);
-	} else if (error == ETIMEDOUT || (!error && waited_ns >= PATIENCE_NS)) {
-		count(tally->timed_out);
-	} else {
-		count(tally->other);
+	struct place place;
+	if (state == BPF_TCP_CLOSE || is_own_peer(&attempt->flow, sk)) {
+		count_failure(attempt, state == BPF_TCP_CLOSE ? why_closed(attempt, sk, tcp, waited_ns) : SELF_CONNECTED, waited_ns);
+	} else if (find_place(&attempt->flow, &place)) {
+		count(place.counts->connected);
+		if (attempt->stage == SENT)
+			observe(&place.times->handshake, waited_ns);
 	}
 }
 
@@ -259,12 +243,19 @@ static __always_inline int follow(__u64 *arguments)
 	if (!tcp)
 		return 0;
 	struct attempt *attempt = attempt_of(sk);
-	if (to == BPF_TCP_SYN_SENT && !attempt) {
-		begin(sk, tcp);
-	} else if (to != BPF_TCP_SYN_SENT && attempt) {
-		count_end(attempt, sk, tcp, to);
-		forget(sk);
+	if (to != BPF_TCP_SYN_SENT) {
+		if (attempt) {
+			count_end(attempt, sk, tcp, to);
+			forget(sk);
+		}
+		return 0;
 	}
+	// The connect hooks may be missing, or on only a part of the host, as for a collector in a container.
+	if (!attempt && is_watched(sk) && (!only_cgroup || bpf_current_task_under_cgroup(&cgroup, 0) == 1) &&
+	    (attempt = new_attempt(sk)))
+		read_caller(attempt, sk);
+	if (attempt && attempt->stage == ROUTING)
+		begin_search(attempt, sk, tcp);
 	return 0;
 }
 
@@ -301,7 +292,6 @@ static __always_inline bool in_slow_half(struct tcp_sock *tcp, __u32 port)
 	return (port ^ low) & 1;
 }
 
-// It changes nothing in the context, and 1 lets the kernel and the cgroup's other programs carry on.
 SEC("sockops")
 int on_port(struct bpf_sock_ops *ops)
 {
@@ -312,19 +302,21 @@ int on_port(struct bpf_sock_ops *ops)
 		return 1;
 	struct attempt *attempt = attempt_of(sk);
 	struct tcp_sock *tcp = bpf_skc_to_tcp_sock(sk);
-	if (!attempt || !tcp)
+	if (!attempt || !tcp || attempt->stage != SEARCHING)
 		return 1;
 	__u64 now = bpf_ktime_get_ns(), search_ns = now - attempt->since_ns;
 	attempt->since_ns = now;
-	attempt->has_port = true;
+	attempt->stage = SENT;
 	// A bound socket needs no search, and Fast Open comes here only at the program's first write.
-	if (attempt->flow.binds_first || tcp->fastopen_req)
+	struct place place;
+	if (attempt->flow.binds_first || tcp->fastopen_req || !find_place(&attempt->flow, &place))
 		return 1;
-	struct tally *tally = tally_in(&tallies, &attempt->flow) ?: overflow_tally();
-	if (!tally)
-		return 1;
-	observe(&tally->search, search_ns);
+	observe(&place.times->search, search_ns);
 	if (in_slow_half(tcp, ops->local_port))
-		count(tally->slow_searches);
+		count(place.counts->slow_searches);
 	return 1;
 }
+
+// So that these reach the object's BTF, from which their Go constants are made.
+const enum ending *unused_ending __attribute__((unused));
+const enum stage *unused_stage __attribute__((unused));

@@ -19,8 +19,40 @@ type hooksAttempt struct {
 	SinceNs    uint64
 	Pid        uint32
 	PortBefore uint16
-	HasPort    bool
+	Stage      uint8
 	_          [1]byte
+}
+
+type hooksEnding uint32
+
+const (
+	hooksEndingNO_PORT        hooksEnding = 0
+	hooksEndingREFUSED        hooksEnding = 1
+	hooksEndingTIMED_OUT      hooksEnding = 2
+	hooksEndingGAVE_UP        hooksEnding = 3
+	hooksEndingCANCELLED      hooksEnding = 4
+	hooksEndingUNROUTED       hooksEnding = 5
+	hooksEndingUNREACHABLE    hooksEnding = 6
+	hooksEndingPORT_CLASH     hooksEnding = 7
+	hooksEndingSELF_CONNECTED hooksEnding = 8
+	hooksEndingOTHER_ERROR    hooksEnding = 9
+	hooksEndingENDINGS        hooksEnding = 10
+)
+
+type hooksFailures struct {
+	_      structs.HostLayout
+	Counts struct {
+		_            structs.HostLayout
+		Attempted    uint32
+		Connected    uint32
+		SlowSearches uint32
+		LatestPid    uint32
+	}
+	Ended       [10]uint32
+	ClashedPort uint32
+	_           [4]byte
+	WaitedNs    uint64
+	Waited      [40]uint32
 }
 
 type hooksFlow struct {
@@ -28,24 +60,43 @@ type hooksFlow struct {
 	Source      [4]uint32
 	Destination [4]uint32
 	Name        [2]uint64
-	Cgroup      uint64
-	Netns       uint32
+	Netns       uint64
+	Cgroup      uint32
 	Port        uint16
 	BindsFirst  uint8
 	Generation  uint8
 }
 
+type hooksHistory struct {
+	_          structs.HostLayout
+	LeftOut    uint32
+	QuietUntil uint32
+}
+
+type hooksOverflow struct {
+	_        structs.HostLayout
+	Tally    hooksTally
+	Failures hooksFailures
+}
+
+type hooksStage uint32
+
+const (
+	hooksStageROUTING   hooksStage = 0
+	hooksStageSEARCHING hooksStage = 1
+	hooksStageSENT      hooksStage = 2
+)
+
 type hooksTally struct {
-	_            structs.HostLayout
-	Attempted    uint32
-	NoPort       uint32
-	Refused      uint32
-	TimedOut     uint32
-	Other        uint32
-	SlowSearches uint32
-	Untracked    uint32
-	LatestPid    uint32
-	Search       struct {
+	_      structs.HostLayout
+	Counts struct {
+		_            structs.HostLayout
+		Attempted    uint32
+		Connected    uint32
+		SlowSearches uint32
+		LatestPid    uint32
+	}
+	Search struct {
 		_       structs.HostLayout
 		SumNs   uint64
 		Buckets [160]uint32
@@ -61,21 +112,29 @@ type hooksTally struct {
 //
 // Used for safe lookups in a Collection or CollectionSpec.
 const (
-	hooksMapAttempts           = "attempts"
-	hooksMapCgroup             = "cgroup"
-	hooksMapMoreAttempts       = "more_attempts"
-	hooksMapOverflow           = "overflow"
-	hooksMapReserve            = "reserve"
-	hooksMapTallies            = "tallies"
-	hooksProgOnMissedState     = "on_missed_state"
-	hooksProgOnPort            = "on_port"
-	hooksProgOnState           = "on_state"
-	hooksVarBucketEdges        = "bucket_edges"
-	hooksVarGeneration         = "generation"
-	hooksVarOnlyCgroup         = "only_cgroup"
-	hooksVarOnlyNamespace      = "only_namespace"
-	hooksVarPidNamespaceDevice = "pid_namespace_device"
-	hooksVarPidNamespaceInode  = "pid_namespace_inode"
+	hooksMapAttempts       = "attempts"
+	hooksMapCgroup         = "cgroup"
+	hooksMapFailures       = "failures"
+	hooksMapHistories      = "histories"
+	hooksMapLeftOut        = "left_out"
+	hooksMapMoreAttempts   = "more_attempts"
+	hooksMapOverflow       = "overflow"
+	hooksMapReserve        = "reserve"
+	hooksMapTallies        = "tallies"
+	hooksMapWakeups        = "wakeups"
+	hooksProgOnClose       = "on_close"
+	hooksProgOnConnect4    = "on_connect4"
+	hooksProgOnConnect6    = "on_connect6"
+	hooksProgOnMissedState = "on_missed_state"
+	hooksProgOnPort        = "on_port"
+	hooksProgOnState       = "on_state"
+	hooksVarBucketEdges    = "bucket_edges"
+	hooksVarGeneration     = "generation"
+	hooksVarOnlyCgroup     = "only_cgroup"
+	hooksVarOnlyNamespace  = "only_namespace"
+	hooksVarPidNamespace   = "pid_namespace"
+	hooksVarUnusedEnding   = "unused_ending"
+	hooksVarUnusedStage    = "unused_stage"
 )
 
 // loadHooks returns the embedded CollectionSpec for hooks.
@@ -120,6 +179,9 @@ type hooksSpecs struct {
 //
 // It can be passed ebpf.CollectionSpec.Assign.
 type hooksProgramSpecs struct {
+	OnClose       *ebpf.ProgramSpec `ebpf:"on_close"`
+	OnConnect4    *ebpf.ProgramSpec `ebpf:"on_connect4"`
+	OnConnect6    *ebpf.ProgramSpec `ebpf:"on_connect6"`
 	OnMissedState *ebpf.ProgramSpec `ebpf:"on_missed_state"`
 	OnPort        *ebpf.ProgramSpec `ebpf:"on_port"`
 	OnState       *ebpf.ProgramSpec `ebpf:"on_state"`
@@ -131,22 +193,27 @@ type hooksProgramSpecs struct {
 type hooksMapSpecs struct {
 	Attempts     *ebpf.MapSpec `ebpf:"attempts"`
 	Cgroup       *ebpf.MapSpec `ebpf:"cgroup"`
+	Failures     *ebpf.MapSpec `ebpf:"failures"`
+	Histories    *ebpf.MapSpec `ebpf:"histories"`
+	LeftOut      *ebpf.MapSpec `ebpf:"left_out"`
 	MoreAttempts *ebpf.MapSpec `ebpf:"more_attempts"`
 	Overflow     *ebpf.MapSpec `ebpf:"overflow"`
 	Reserve      *ebpf.MapSpec `ebpf:"reserve"`
 	Tallies      *ebpf.MapSpec `ebpf:"tallies"`
+	Wakeups      *ebpf.MapSpec `ebpf:"wakeups"`
 }
 
 // hooksVariableSpecs contains global variables before they are loaded into the kernel.
 //
 // It can be passed ebpf.CollectionSpec.Assign.
 type hooksVariableSpecs struct {
-	BucketEdges        *ebpf.VariableSpec `ebpf:"bucket_edges"`
-	Generation         *ebpf.VariableSpec `ebpf:"generation"`
-	OnlyCgroup         *ebpf.VariableSpec `ebpf:"only_cgroup"`
-	OnlyNamespace      *ebpf.VariableSpec `ebpf:"only_namespace"`
-	PidNamespaceDevice *ebpf.VariableSpec `ebpf:"pid_namespace_device"`
-	PidNamespaceInode  *ebpf.VariableSpec `ebpf:"pid_namespace_inode"`
+	BucketEdges   *ebpf.VariableSpec `ebpf:"bucket_edges"`
+	Generation    *ebpf.VariableSpec `ebpf:"generation"`
+	OnlyCgroup    *ebpf.VariableSpec `ebpf:"only_cgroup"`
+	OnlyNamespace *ebpf.VariableSpec `ebpf:"only_namespace"`
+	PidNamespace  *ebpf.VariableSpec `ebpf:"pid_namespace"`
+	UnusedEnding  *ebpf.VariableSpec `ebpf:"unused_ending"`
+	UnusedStage   *ebpf.VariableSpec `ebpf:"unused_stage"`
 }
 
 // hooksObjects contains all objects after they have been loaded into the kernel.
@@ -171,20 +238,28 @@ func (o *hooksObjects) Close() error {
 type hooksMaps struct {
 	Attempts     *ebpf.Map `ebpf:"attempts"`
 	Cgroup       *ebpf.Map `ebpf:"cgroup"`
+	Failures     *ebpf.Map `ebpf:"failures"`
+	Histories    *ebpf.Map `ebpf:"histories"`
+	LeftOut      *ebpf.Map `ebpf:"left_out"`
 	MoreAttempts *ebpf.Map `ebpf:"more_attempts"`
 	Overflow     *ebpf.Map `ebpf:"overflow"`
 	Reserve      *ebpf.Map `ebpf:"reserve"`
 	Tallies      *ebpf.Map `ebpf:"tallies"`
+	Wakeups      *ebpf.Map `ebpf:"wakeups"`
 }
 
 func (m *hooksMaps) Close() error {
 	return _HooksClose(
 		m.Attempts,
 		m.Cgroup,
+		m.Failures,
+		m.Histories,
+		m.LeftOut,
 		m.MoreAttempts,
 		m.Overflow,
 		m.Reserve,
 		m.Tallies,
+		m.Wakeups,
 	)
 }
 
@@ -192,18 +267,22 @@ func (m *hooksMaps) Close() error {
 //
 // It can be passed to loadHooksObjects or ebpf.CollectionSpec.LoadAndAssign.
 type hooksVariables struct {
-	BucketEdges        *ebpf.Variable `ebpf:"bucket_edges"`
-	Generation         *ebpf.Variable `ebpf:"generation"`
-	OnlyCgroup         *ebpf.Variable `ebpf:"only_cgroup"`
-	OnlyNamespace      *ebpf.Variable `ebpf:"only_namespace"`
-	PidNamespaceDevice *ebpf.Variable `ebpf:"pid_namespace_device"`
-	PidNamespaceInode  *ebpf.Variable `ebpf:"pid_namespace_inode"`
+	BucketEdges   *ebpf.Variable `ebpf:"bucket_edges"`
+	Generation    *ebpf.Variable `ebpf:"generation"`
+	OnlyCgroup    *ebpf.Variable `ebpf:"only_cgroup"`
+	OnlyNamespace *ebpf.Variable `ebpf:"only_namespace"`
+	PidNamespace  *ebpf.Variable `ebpf:"pid_namespace"`
+	UnusedEnding  *ebpf.Variable `ebpf:"unused_ending"`
+	UnusedStage   *ebpf.Variable `ebpf:"unused_stage"`
 }
 
 // hooksPrograms contains all programs after they have been loaded into the kernel.
 //
 // It can be passed to loadHooksObjects or ebpf.CollectionSpec.LoadAndAssign.
 type hooksPrograms struct {
+	OnClose       *ebpf.Program `ebpf:"on_close"`
+	OnConnect4    *ebpf.Program `ebpf:"on_connect4"`
+	OnConnect6    *ebpf.Program `ebpf:"on_connect6"`
 	OnMissedState *ebpf.Program `ebpf:"on_missed_state"`
 	OnPort        *ebpf.Program `ebpf:"on_port"`
 	OnState       *ebpf.Program `ebpf:"on_state"`
@@ -211,6 +290,9 @@ type hooksPrograms struct {
 
 func (p *hooksPrograms) Close() error {
 	return _HooksClose(
+		p.OnClose,
+		p.OnConnect4,
+		p.OnConnect6,
 		p.OnMissedState,
 		p.OnPort,
 		p.OnState,

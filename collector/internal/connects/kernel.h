@@ -69,9 +69,25 @@ struct tcp_fastopen_request;
 struct tcp_sock {
 	struct inet_connection_sock inet_conn;
 	struct tcp_fastopen_request *fastopen_req;
+	__u32 segs_out;
+};
+
+struct pid_namespace {
+	struct ns_common ns;
+};
+
+struct upid {
+	int nr;
+	struct pid_namespace *ns;
+};
+
+struct pid {
+	unsigned int level;
+	struct upid numbers[1];
 };
 
 struct task_struct {
+	struct pid *thread_pid;
 	int tgid;
 	struct task_struct *group_leader;
 	char comm[16];

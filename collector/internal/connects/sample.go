@@ -7,7 +7,8 @@ import (
 )
 
 // maxPools bounds a Sample that is added to for hours, on a host that never visits a destination twice.
-const maxPools = 16384
+// Pools with failures have more room: see roomFor.
+const maxPools = 8192
 
 // A Pool is where a connect goes from and to. A mapped address appears as IPv4.
 type Pool struct {
@@ -68,16 +69,28 @@ func (s *Sample) addToPool(pool Pool, tally *Tally) {
 		s.Pools = map[Pool]*Tally{}
 	}
 	if s.Pools[pool] == nil {
-		room := maxPools
-		if tally.Connects.NoPort > 0 {
-			room *= 2
-		}
-		if len(s.Pools) >= room {
-			s.Host.Connects.Untracked += tally.Connects.Attempted
-			s.leaveOut(pool.Namespace, tally.Connects)
+		if len(s.Pools) >= roomFor(tally.Connects) {
+			lost := tally.Connects
+			lost.Untracked = lost.Attempted
+			s.Host.Connects.Untracked += lost.Untracked
+			s.leaveOut(pool.Namespace, lost)
 			return
 		}
-		s.Pools[pool] = &Tally{}
+		// An earlier part of it may have been left out.
+		s.Pools[pool] = &Tally{Incomplete: len(s.Pools) >= maxPools}
 	}
 	s.Pools[pool].Add(tally)
+}
+
+// roomFor keeps healthy pools from crowding out those that fail, and a scan from crowding out those that keep failing.
+func roomFor(connects report.Connects) int {
+	switch {
+	case connects.NoPort > 0:
+		return 2*maxPools + 2048
+	case connects.Failed > 1:
+		return 2*maxPools + 1024
+	case connects.Failed > 0:
+		return 2 * maxPools
+	}
+	return maxPools
 }

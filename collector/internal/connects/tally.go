@@ -17,7 +17,7 @@ type Tally struct {
 	Search, Handshake report.Histogram
 	Waited            report.Histogram   // how long the unanswered and the cancelled waited, to within a factor of two
 	Programs          map[Program]*Calls // who made the connects; nil in a Sample's Host
-	Incomplete        bool               // the failures are all here, but a full map may have left out some that connected
+	Incomplete        bool               // a full map may have left out connects from before the first failure
 }
 
 // A Program is the processes of one name in one cgroup.
@@ -43,10 +43,17 @@ func (t *Tally) Add(more *Tally) {
 
 func (t *Tally) addCounts(more *Tally) {
 	t.Connects.Add(more.Connects)
-	t.Search.Add(more.Search)
-	t.Handshake.Add(more.Handshake)
-	t.Waited.Add(more.Waited)
+	addAny(&t.Search, more.Search)
+	addAny(&t.Handshake, more.Handshake)
+	addAny(&t.Waited, more.Waited)
 	t.Incomplete = t.Incomplete || more.Incomplete
+}
+
+// addAny spares an empty histogram its map.
+func addAny(sum *report.Histogram, more report.Histogram) {
+	if more.Count > 0 {
+		sum.Add(more)
+	}
 }
 
 func (t *Tally) addCalls(program Program, more *Calls) {

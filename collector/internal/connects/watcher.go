@@ -2,9 +2,10 @@
 // with eBPF hooks that add them up in the kernel.
 package connects
 
-//go:generate go run github.com/cilium/ebpf/cmd/bpf2go -target bpfel hooks hooks.bpf.c
+//go:generate go run github.com/cilium/ebpf/cmd/bpf2go -target bpfel -type ending -type stage hooks hooks.bpf.c
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -32,9 +33,12 @@ type Options struct {
 type Watcher struct {
 	hooks      hooksObjects
 	links      []link.Link
+	routingErr error
 	barrier    barrier
-	generation uint8
+	generation uint32
 	callers    callers
+	unclosed   unclosed
+	wakeups    wakeups
 }
 
 // Watch attaches the hooks. Its error says what to grant, or what the kernel lacks.
@@ -58,6 +62,7 @@ func Watch(options Options) (*Watcher, error) {
 // Close detaches the hooks.
 func (w *Watcher) Close() {
 	w.detach()
+	w.wakeups.close()
 	w.hooks.Close()
 	w.barrier.close()
 }
@@ -77,16 +82,23 @@ func (w *Watcher) load(options Options, cgroup *os.File) error {
 		return err
 	}
 	w.hooks = hooks
-	return hooks.Cgroup.Put(uint32(0), uint32(cgroup.Fd()))
+	return errors.Join(w.wakeups.open(hooks.Wakeups), hooks.Cgroup.Put(uint32(0), uint32(cgroup.Fd())))
 }
 
+// attach leaves the hooks that begin an attempt until last, so that none begins whose next step would be missed.
 func (w *Watcher) attach(cgroup *os.File) error {
-	// A link and no fallback: the older way of attaching would outlive a killed process.
-	onPort, err := link.AttachRawLink(link.RawLinkOptions{Target: int(cgroup.Fd()), Program: w.hooks.OnPort, Attach: ebpf.AttachCGroupSockOps})
-	if err != nil {
-		return fmt.Errorf("attaching to %s: %w", cgroup.Name(), err)
+	toCgroup := func(program *ebpf.Program, point ebpf.AttachType) error {
+		// A link and no fallback: the older way of attaching would outlive a killed process.
+		attached, err := link.AttachRawLink(link.RawLinkOptions{Target: int(cgroup.Fd()), Program: program, Attach: point})
+		if err != nil {
+			return fmt.Errorf("attaching to %s: %w", cgroup.Name(), err)
+		}
+		w.links = append(w.links, attached)
+		return nil
 	}
-	w.links = append(w.links, onPort)
+	if err := toCgroup(w.hooks.OnPort, ebpf.AttachCGroupSockOps); err != nil {
+		return err
+	}
 	for _, program := range []*ebpf.Program{w.hooks.OnState, w.hooks.OnMissedState} {
 		attached, err := link.AttachTracing(link.TracingOptions{Program: program})
 		if err != nil {
@@ -94,7 +106,19 @@ func (w *Watcher) attach(cgroup *os.File) error {
 		}
 		w.links = append(w.links, attached)
 	}
+	// A load balancer may have these points to itself. All else works without them.
+	if w.routingErr = toCgroup(w.hooks.OnClose, ebpf.AttachCgroupInetSockRelease); w.routingErr == nil {
+		w.routingErr = cmp.Or(toCgroup(w.hooks.OnConnect4, ebpf.AttachCGroupInet4Connect), toCgroup(w.hooks.OnConnect6, ebpf.AttachCGroupInet6Connect))
+	}
 	return nil
+}
+
+// RoutingError says why connects that have no route or no source address are not seen, if they are not.
+func (w *Watcher) RoutingError() error {
+	if w.routingErr == nil {
+		return nil
+	}
+	return fmt.Errorf("connects with no route or no source address are not seen: another program may hold the cgroup's connect hooks exclusively (%w)", w.routingErr)
 }
 
 func (w *Watcher) detach() {
@@ -120,6 +144,7 @@ func configure(options Options) (*ebpf.CollectionSpec, error) {
 	if pids.Ino == initialPIDNamespace {
 		pids.Ino = 0
 	}
+	spec.Maps["wakeups"].MaxEntries = uint32(os.Getpagesize())
 	var edges [256]uint64
 	for bucket := range edges {
 		edges[bucket] = uint64(histogram.Edge(bucket))
@@ -128,8 +153,6 @@ func configure(options Options) (*ebpf.CollectionSpec, error) {
 		settings.BucketEdges.Set(edges),
 		settings.OnlyNamespace.Set(uint32(network.Ino)),
 		settings.OnlyCgroup.Set(options.Cgroup != ""),
-		// The kernel's own dev_t is laid out differently from stat's.
-		settings.PidNamespaceDevice.Set(uint64(unix.Major(pids.Dev)<<20|unix.Minor(pids.Dev))),
-		settings.PidNamespaceInode.Set(pids.Ino),
+		settings.PidNamespace.Set(uint32(pids.Ino)),
 	)
 }

@@ -107,6 +107,7 @@ func (m *Monitor) drain() connects.Sample {
 	}
 	var sample connects.Sample
 	sample, m.watcherErr = m.watcher.Drain()
+	sample.FindMissingSources(m.inside)
 	m.interval.Add(sample)
 	return sample
 }

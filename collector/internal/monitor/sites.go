@@ -70,6 +70,13 @@ func (m *Monitor) findSites() {
 	m.own = m.sites[found[0].Inode]
 }
 
+// inside runs work in a namespace, unless that has ended or can't be entered.
+func (m *Monitor) inside(id uint64, work func()) {
+	if s := m.sites[id]; s != nil {
+		s.Do(func() error { work(); return nil })
+	}
+}
+
 // keepsItsName looks a second time, since the first may have caught its process still starting.
 func (s *site) keepsItsName() bool {
 	first := s.firstSight
