@@ -74,9 +74,9 @@ func hold(args []string) {
 	index, _ := strconv.Atoi(args[1])
 	sockets, _ := strconv.Atoi(args[2])
 	if mode == ownNamespace {
-		_, err := sandbox.Enter()
+		box, err := sandbox.Enter()
 		must(err)
-		sandbox.SetProcessName("holder")
+		must(box.Unmark("holder"))
 	}
 	port := uint16(1000 + index)
 	listener, err := blocking.Listen(netip.AddrPortFrom(netip.IPv4Unspecified(), port))

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"portgauge/collector/internal/blocking"
+	"portgauge/collector/internal/namespaces"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
 )
@@ -30,7 +31,7 @@ func drain(ns *nstest.Namespace, w *Watcher) Sample {
 func pool(ns *nstest.Namespace, source, destination string) Pool {
 	var stat unix.Stat_t
 	ns.Check(unix.Stat("/proc/self/ns/net", &stat))
-	return Pool{stat.Ino, netip.MustParseAddr(source), netip.MustParseAddrPort(destination)}
+	return Pool{namespaces.Cookie()<<32 | stat.Ino, netip.MustParseAddr(source), netip.MustParseAddrPort(destination)}
 }
 
 // expect works out Connected, Unanswered and Failed from the rest.

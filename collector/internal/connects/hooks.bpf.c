@@ -29,8 +29,9 @@ char LICENSE[] SEC("license") = "Dual MIT/GPL";
 #define PATIENCE_NS 500000000
 
 // Set by the loader.
-volatile const __u32 only_namespace; // an inode, or 0 for all
-volatile const bool only_cgroup;
+volatile const __u32 own_namespace; // an inode
+volatile const __u32 sandbox_mtu;
+volatile const bool only_own_namespace, only_cgroup, with_cookies;
 volatile const __u32 pid_namespace; // an inode, or 0 in the initial one
 
 struct {
@@ -74,7 +75,14 @@ static __always_inline __u32 pid_of(struct task_struct *process)
 
 static __always_inline bool is_watched(struct sock *sk)
 {
-	return !only_namespace || sk->__sk_common.skc_net.net->ns.inum == only_namespace;
+	struct net *net = sk->__sk_common.skc_net.net;
+	return net->ns.inum == own_namespace || (!only_own_namespace && net->loopback_dev->mtu != sandbox_mtu);
+}
+
+// The same as the collector's namespaces.Namespace.ID.
+static __always_inline __u64 id_of(struct net *net)
+{
+	return (with_cookies ? net->net_cookie << 32 : 0) | net->ns.inum;
 }
 
 static __always_inline void read_caller(struct attempt *attempt, struct sock *sk)
@@ -84,7 +92,7 @@ static __always_inline void read_caller(struct attempt *attempt, struct sock *sk
 	attempt->flow.name[0] = ((__u64 *)process->comm)[0];
 	attempt->flow.name[1] = ((__u64 *)process->comm)[1];
 	attempt->flow.cgroup = bpf_get_current_cgroup_id();
-	attempt->flow.netns = sk->__sk_common.skc_net.net->ns.inum;
+	attempt->flow.netns = id_of(sk->__sk_common.skc_net.net);
 	attempt->pid = pid_of(process);
 }
 

@@ -112,29 +112,32 @@ type hooksTally struct {
 //
 // Used for safe lookups in a Collection or CollectionSpec.
 const (
-	hooksMapAttempts       = "attempts"
-	hooksMapCgroup         = "cgroup"
-	hooksMapFailures       = "failures"
-	hooksMapHistories      = "histories"
-	hooksMapLeftOut        = "left_out"
-	hooksMapMoreAttempts   = "more_attempts"
-	hooksMapOverflow       = "overflow"
-	hooksMapReserve        = "reserve"
-	hooksMapTallies        = "tallies"
-	hooksMapWakeups        = "wakeups"
-	hooksProgOnClose       = "on_close"
-	hooksProgOnConnect4    = "on_connect4"
-	hooksProgOnConnect6    = "on_connect6"
-	hooksProgOnMissedState = "on_missed_state"
-	hooksProgOnPort        = "on_port"
-	hooksProgOnState       = "on_state"
-	hooksVarBucketEdges    = "bucket_edges"
-	hooksVarGeneration     = "generation"
-	hooksVarOnlyCgroup     = "only_cgroup"
-	hooksVarOnlyNamespace  = "only_namespace"
-	hooksVarPidNamespace   = "pid_namespace"
-	hooksVarUnusedEnding   = "unused_ending"
-	hooksVarUnusedStage    = "unused_stage"
+	hooksMapAttempts         = "attempts"
+	hooksMapCgroup           = "cgroup"
+	hooksMapFailures         = "failures"
+	hooksMapHistories        = "histories"
+	hooksMapLeftOut          = "left_out"
+	hooksMapMoreAttempts     = "more_attempts"
+	hooksMapOverflow         = "overflow"
+	hooksMapReserve          = "reserve"
+	hooksMapTallies          = "tallies"
+	hooksMapWakeups          = "wakeups"
+	hooksProgOnClose         = "on_close"
+	hooksProgOnConnect4      = "on_connect4"
+	hooksProgOnConnect6      = "on_connect6"
+	hooksProgOnMissedState   = "on_missed_state"
+	hooksProgOnPort          = "on_port"
+	hooksProgOnState         = "on_state"
+	hooksVarBucketEdges      = "bucket_edges"
+	hooksVarGeneration       = "generation"
+	hooksVarOnlyCgroup       = "only_cgroup"
+	hooksVarOnlyOwnNamespace = "only_own_namespace"
+	hooksVarOwnNamespace     = "own_namespace"
+	hooksVarPidNamespace     = "pid_namespace"
+	hooksVarSandboxMtu       = "sandbox_mtu"
+	hooksVarUnusedEnding     = "unused_ending"
+	hooksVarUnusedStage      = "unused_stage"
+	hooksVarWithCookies      = "with_cookies"
 )
 
 // loadHooks returns the embedded CollectionSpec for hooks.
@@ -207,13 +210,16 @@ type hooksMapSpecs struct {
 //
 // It can be passed ebpf.CollectionSpec.Assign.
 type hooksVariableSpecs struct {
-	BucketEdges   *ebpf.VariableSpec `ebpf:"bucket_edges"`
-	Generation    *ebpf.VariableSpec `ebpf:"generation"`
-	OnlyCgroup    *ebpf.VariableSpec `ebpf:"only_cgroup"`
-	OnlyNamespace *ebpf.VariableSpec `ebpf:"only_namespace"`
-	PidNamespace  *ebpf.VariableSpec `ebpf:"pid_namespace"`
-	UnusedEnding  *ebpf.VariableSpec `ebpf:"unused_ending"`
-	UnusedStage   *ebpf.VariableSpec `ebpf:"unused_stage"`
+	BucketEdges      *ebpf.VariableSpec `ebpf:"bucket_edges"`
+	Generation       *ebpf.VariableSpec `ebpf:"generation"`
+	OnlyCgroup       *ebpf.VariableSpec `ebpf:"only_cgroup"`
+	OnlyOwnNamespace *ebpf.VariableSpec `ebpf:"only_own_namespace"`
+	OwnNamespace     *ebpf.VariableSpec `ebpf:"own_namespace"`
+	PidNamespace     *ebpf.VariableSpec `ebpf:"pid_namespace"`
+	SandboxMtu       *ebpf.VariableSpec `ebpf:"sandbox_mtu"`
+	UnusedEnding     *ebpf.VariableSpec `ebpf:"unused_ending"`
+	UnusedStage      *ebpf.VariableSpec `ebpf:"unused_stage"`
+	WithCookies      *ebpf.VariableSpec `ebpf:"with_cookies"`
 }
 
 // hooksObjects contains all objects after they have been loaded into the kernel.
@@ -267,13 +273,16 @@ func (m *hooksMaps) Close() error {
 //
 // It can be passed to loadHooksObjects or ebpf.CollectionSpec.LoadAndAssign.
 type hooksVariables struct {
-	BucketEdges   *ebpf.Variable `ebpf:"bucket_edges"`
-	Generation    *ebpf.Variable `ebpf:"generation"`
-	OnlyCgroup    *ebpf.Variable `ebpf:"only_cgroup"`
-	OnlyNamespace *ebpf.Variable `ebpf:"only_namespace"`
-	PidNamespace  *ebpf.Variable `ebpf:"pid_namespace"`
-	UnusedEnding  *ebpf.Variable `ebpf:"unused_ending"`
-	UnusedStage   *ebpf.Variable `ebpf:"unused_stage"`
+	BucketEdges      *ebpf.Variable `ebpf:"bucket_edges"`
+	Generation       *ebpf.Variable `ebpf:"generation"`
+	OnlyCgroup       *ebpf.Variable `ebpf:"only_cgroup"`
+	OnlyOwnNamespace *ebpf.Variable `ebpf:"only_own_namespace"`
+	OwnNamespace     *ebpf.Variable `ebpf:"own_namespace"`
+	PidNamespace     *ebpf.Variable `ebpf:"pid_namespace"`
+	SandboxMtu       *ebpf.Variable `ebpf:"sandbox_mtu"`
+	UnusedEnding     *ebpf.Variable `ebpf:"unused_ending"`
+	UnusedStage      *ebpf.Variable `ebpf:"unused_stage"`
+	WithCookies      *ebpf.Variable `ebpf:"with_cookies"`
 }
 
 // hooksPrograms contains all programs after they have been loaded into the kernel.

@@ -21,7 +21,13 @@ struct netns_ipv4 {
 	struct local_ports ip_local_ports;
 };
 
+struct net_device {
+	unsigned int mtu;
+};
+
 struct net {
+	__u64 net_cookie;
+	struct net_device *loopback_dev;
 	struct ns_common ns;
 	struct netns_ipv4 ipv4;
 };

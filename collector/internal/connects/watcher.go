@@ -17,12 +17,14 @@ import (
 	"golang.org/x/sys/unix"
 
 	"portgauge/collector/internal/histogram"
+	"portgauge/collector/internal/namespaces"
+	"portgauge/collector/internal/sandbox"
 )
 
 // initialPIDNamespace is the kernel's PROC_PID_INIT_INO.
 const initialPIDNamespace = 0xEFFFFFFC
 
-// Options say whose connects count.
+// Options say whose connects count. Those of a sandbox never do, unless this process is in it.
 type Options struct {
 	Cgroup       string // a cgroup v2 directory, and those below it; empty for the whole host
 	OwnNamespace bool   // only this process's network namespace
@@ -138,9 +140,6 @@ func configure(options Options) (*ebpf.CollectionSpec, error) {
 	if err := errors.Join(spec.Assign(&settings), unix.Stat("/proc/self/ns/net", &network), unix.Stat("/proc/self/ns/pid", &pids)); err != nil {
 		return nil, err
 	}
-	if !options.OwnNamespace {
-		network.Ino = 0
-	}
 	if pids.Ino == initialPIDNamespace {
 		pids.Ino = 0
 	}
@@ -151,7 +150,10 @@ func configure(options Options) (*ebpf.CollectionSpec, error) {
 	}
 	return spec, errors.Join(
 		settings.BucketEdges.Set(edges),
-		settings.OnlyNamespace.Set(uint32(network.Ino)),
+		settings.OwnNamespace.Set(uint32(network.Ino)),
+		settings.OnlyOwnNamespace.Set(options.OwnNamespace),
+		settings.SandboxMtu.Set(uint32(sandbox.Mark)),
+		settings.WithCookies.Set(namespaces.Cookie() != 0),
 		settings.OnlyCgroup.Set(options.Cgroup != ""),
 		settings.PidNamespace.Set(uint32(pids.Ino)),
 	)

@@ -14,6 +14,7 @@ type Monitor interface {
 	SetProbes([]report.Probe)
 	Sample() (changed bool)
 	Pause() time.Duration
+	Woken() <-chan struct{}
 	Peek() report.Report
 	Report() report.Report
 }
@@ -31,9 +32,11 @@ type Daemon struct {
 }
 
 // Run reports at once, then each interval and on each change of severity, and once more when ctx ends.
+// It samples early when the monitor is woken.
 func (d Daemon) Run(ctx context.Context) {
 	changes := changeLog{log: d.Log}
 	var sampleDue, reportDue time.Time
+	var wakeups wakeupLimit
 	for ctx.Err() == nil {
 		now := time.Now()
 		changed := false
@@ -50,15 +53,33 @@ func (d Daemon) Run(ctx context.Context) {
 		} else {
 			d.Preview(d.Monitor.Peek())
 		}
-		select {
-		case <-time.After(min(time.Until(sampleDue), time.Until(reportDue))):
-		case <-ctx.Done():
+		if d.wait(ctx, min(time.Until(sampleDue), time.Until(reportDue)), time.Until(wakeups.next())) {
+			sampleDue = time.Now()
+			wakeups.take(sampleDue)
 		}
 	}
 	d.sample()
 	last := d.Monitor.Report()
 	last.Leaving = d.Ephemeral
 	d.Publish(last)
+}
+
+// wait sleeps until its time is up or the monitor is woken. A wakeup that comes too early is held until it is allowed.
+func (d Daemon) wait(ctx context.Context, longest, wakeupAllowedIn time.Duration) (woken bool) {
+	due, allowed := time.After(longest), time.After(wakeupAllowedIn)
+	var wakeups <-chan struct{}
+	for {
+		select {
+		case <-allowed:
+			wakeups = d.Monitor.Woken()
+		case <-wakeups:
+			return true
+		case <-due:
+			return false
+		case <-ctx.Done():
+			return false
+		}
+	}
 }
 
 func (d Daemon) sample() (changed bool) {

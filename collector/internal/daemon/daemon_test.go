@@ -21,6 +21,8 @@ type stagedHost struct {
 	pause              time.Duration
 	from, until        int
 	samples            []int
+	failures           []float64 // the seconds at which a connect wakes the monitor
+	woken              chan struct{}
 	probes             []report.Probe
 	severity, reported report.Severity
 }
@@ -28,8 +30,13 @@ type stagedHost struct {
 func (h *stagedHost) second() int                     { return int(time.Since(h.start).Seconds()) }
 func (h *stagedHost) SetProbes(probes []report.Probe) { h.probes = probes }
 func (h *stagedHost) Pause() time.Duration            { return h.pause }
+func (h *stagedHost) Woken() <-chan struct{}          { return h.woken }
 
 func (h *stagedHost) Sample() bool {
+	select {
+	case <-h.woken:
+	default:
+	}
 	h.samples = append(h.samples, h.second())
 	h.severity = report.OK
 	if h.from <= h.second() && h.second() < h.until {
@@ -61,7 +68,15 @@ type outcome struct {
 func runFor(t *testing.T, seconds time.Duration, host *stagedHost, d Daemon) *outcome {
 	var o outcome
 	synctest.Test(t, func(t *testing.T) {
-		host.start = time.Now()
+		host.start, host.woken = time.Now(), make(chan struct{}, 1)
+		for _, second := range host.failures {
+			time.AfterFunc(time.Duration(second*float64(time.Second)), func() {
+				select {
+				case host.woken <- struct{}{}:
+				default:
+				}
+			})
+		}
 		ctx, cancel := context.WithTimeout(t.Context(), seconds*time.Second)
 		defer cancel()
 		d.Monitor, d.Log = host, slog.New(slog.NewTextHandler(&o.log, nil))
@@ -92,6 +107,26 @@ func TestWhenItSamplesAndReports(t *testing.T) {
 		if !slices.Equal(host.samples, c.samples) || !slices.Equal(o.reportedAt, c.reports) {
 			t.Errorf("%s: sampled at %v and reported at %v", name, host.samples, o.reportedAt)
 		}
+	}
+}
+
+func TestAConnectWithNoPortIsReportedAtOnce(t *testing.T) {
+	host := &stagedHost{pause: 10 * time.Second, from: 11, until: 1000, failures: []float64{11.5, 11.6}}
+	o := runFor(t, 25, host, Daemon{Interval: time.Minute})
+	if !slices.Equal(host.samples, []int{0, 10, 11, 12, 22, 25}) || !slices.Equal(o.reportedAt, []int{0, 11, 25}) {
+		t.Errorf("sampled at %v and reported at %v", host.samples, o.reportedAt)
+	}
+}
+
+func TestAFloodOfWakeupsAtMostDoublesTheSamples(t *testing.T) {
+	host := &stagedHost{pause: 10 * time.Second}
+	for second := 1.05; second < 300; second += 0.1 {
+		host.failures = append(host.failures, second)
+	}
+	host.failures = append(host.failures, 404.5)
+	o := runFor(t, 410, host, Daemon{Interval: time.Minute})
+	if len(host.samples) > 41+30+wakeupBurst || !slices.Contains(host.samples, 404) || len(o.reports) > 8 {
+		t.Errorf("sampled at %v and reported at %v", host.samples, o.reportedAt)
 	}
 }
 

@@ -153,13 +153,3 @@ func (t Trouble) evidence() []report.Evidence {
 		figure("connects", "recent connects", t.Outcomes.Attempted),
 	})
 }
-
-// Stray is for connects that found no port, and whose pool is unknown.
-func Stray(noPort int) report.Finding {
-	finding := report.Finding{Code: drainedCause.code, Severity: report.Critical}
-	finding.Evidence = []report.Evidence{figure("no_port", "connects that found no port", noPort)}
-	finding.FailedConnects, finding.MeasuredBy = noPort, []string{"latency"}
-	about(&finding, "an unknown namespace", "no-port")
-	(&facts{NoPort: noPort}).word(&finding, "stray", "", "stray")
-	return finding
-}

@@ -85,9 +85,7 @@ func (m *Monitor) worstFindings(reported []report.Pool, now time.Time) (worst []
 			all = append(all, finding)
 		}
 	}
-	if strays := m.countStrays(); strays > 0 {
-		all = append(all, findings.Stray(strays))
-	}
+	all = append(all, m.strayFindings()...)
 	for _, probe := range m.probes {
 		if probe.Result != report.ProbeOpen {
 			all = append(all, findings.OfProbe(probe))

@@ -12,7 +12,6 @@ import (
 	"portgauge/collector/internal/connects"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/report"
-	"portgauge/collector/internal/sandbox"
 	"portgauge/collector/internal/sockets"
 )
 
@@ -31,10 +30,10 @@ type Monitor struct {
 	watcherErr error
 
 	sites     map[uint64]*site // by ID
+	absent    map[uint64]*site // by ID: those that had connects lately, and have ended or are hidden
 	own       *site
 	hiddenErr error
 	probes    []report.Probe
-	strays    recent[int] // connects that found no port, in no namespace that is known
 
 	run        string
 	seq        uint64
@@ -75,6 +74,14 @@ func (m *Monitor) Close() {
 // Pause is how long to wait before the next Sample.
 func (m *Monitor) Pause() time.Duration { return min(samplePeriod, m.options.Interval) }
 
+// Woken receives when a connect has just found no port, so that a Sample should not wait.
+func (m *Monitor) Woken() <-chan struct{} {
+	if m.watcher == nil {
+		return nil
+	}
+	return m.watcher.Woken()
+}
+
 // SetProbes gives the latest probe results.
 func (m *Monitor) SetProbes(probes []report.Probe) { m.probes = probes }
 
@@ -90,6 +97,8 @@ func (m *Monitor) Sample() (changed bool) {
 	if affordable || sample.Host.Connects.NoPort > 0 {
 		m.findSites()
 	}
+	sample.FindMissingSources(m.inside)
+	m.interval.Add(sample)
 	m.shareOut(sample)
 	for i, s := range m.inTurn() {
 		// Among very many processes, finding the namespaces can take the whole allowance.
@@ -107,51 +116,26 @@ func (m *Monitor) drain() connects.Sample {
 	}
 	var sample connects.Sample
 	sample, m.watcherErr = m.watcher.Drain()
-	sample.FindMissingSources(m.inside)
-	m.interval.Add(sample)
 	return sample
 }
 
 // shareOut gives each namespace its connects.
 func (m *Monitor) shareOut(sample connects.Sample) {
-	strays := int(sample.Host.Connects.NoPort)
-	for inode, seen := range byNamespace(sample) {
-		noPort := countNoPort(seen)
-		if s := m.sites[inode]; s != nil {
-			s.outcomes.add(m.now(), seen)
-			s.urgent = noPort > 0 && !s.failing
-			strays -= noPort
-		} else if noPort > 0 && m.wasSandbox(inode) {
-			strays -= noPort
+	m.noteAbsent(sample)
+	for id, seen := range byNamespace(sample) {
+		s := m.siteOf(id)
+		s.outcomes.add(m.now(), seen)
+		s.urgent = s.urgent || countNoPort(seen) > 0 && !s.failing
+	}
+	for id, lost := range sample.LeftOut {
+		if lost.NoPort > 0 {
+			m.siteOf(id).leftOut.add(m.now(), int(lost.NoPort))
 		}
 	}
-	for _, s := range m.sites {
+	for _, s := range m.everySite() {
 		s.outcomes.forgetUpTo(m.cutoff())
+		s.leftOut.forgetUpTo(m.cutoff())
 	}
-	m.strays.forgetUpTo(m.cutoff())
-	if strays > 0 {
-		m.strays.add(m.now(), strays)
-	}
-}
-
-// countStrays also takes in the failures of namespaces that couldn't be entered.
-func (m *Monitor) countStrays() int {
-	strays := 0
-	for _, e := range m.strays {
-		strays += e.value
-	}
-	for _, s := range m.sites {
-		if s.err != nil {
-			strays += countNoPort(sumOutcomes(s.outcomes))
-		}
-	}
-	return strays
-}
-
-// wasSandbox tells a benchmark's namespace, which may come and go between two samples.
-func (m *Monitor) wasSandbox(inode uint64) bool {
-	callers := m.watcher.Callers(func(pool connects.Pool, _ bool) bool { return pool.Namespace == inode })
-	return len(callers) > 0 && callers[0].Name == sandbox.ProcessName
 }
 
 // Report returns the report for the interval, and begins the next.

@@ -33,7 +33,10 @@ type guest struct {
 }
 
 // addGuest starts it under a name, and in a cgroup below the test's.
-func (h *host) addGuest(name, cgroup string) *guest {
+func (h *host) addGuest(name, cgroup string) *guest { return h.addMarkedGuest(name, cgroup, false) }
+
+// addMarkedGuest leaves a marked one as a drill's sandbox is.
+func (h *host) addMarkedGuest(name, cgroup string, marked bool) *guest {
 	h.Helper()
 	cmd := exec.Command("sh", "-c", `printf %s "$0" >/proc/$$/comm; echo; read -r _`, name)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Cloneflags: syscall.CLONE_NEWNET}
@@ -55,9 +58,11 @@ func (h *host) addGuest(name, cgroup string) *guest {
 		g.joinCgroup(cgroup)
 	}
 	g.inside(func() {
-		_, err := sandbox.Enter()
+		box, err := sandbox.Enter()
 		h.Check(err)
-		sandbox.SetProcessName("monitor.test")
+		if !marked {
+			h.Check(box.Unmark("monitor.test"))
+		}
 		h.PortRange(50000, 50099)
 		g.server = h.Listen("127.0.0.1:80")
 	})
@@ -109,7 +114,7 @@ func TestEveryNamespaceHasItsOwnSettingsAndALastingName(t *testing.T) {
 			h.addGuest("twin", ""),
 			h.addGuest("twin", ""),
 			h.addGuest("host", ""),
-			h.addGuest(sandbox.ProcessName, ""),
+			h.addGuest("portgauge-lab", ""),
 		} {
 			g.hold(95)
 		}
@@ -127,7 +132,7 @@ func TestEveryNamespaceHasItsOwnSettingsAndALastingName(t *testing.T) {
 				h.fail(r, "wrong figures in %s", pool.Namespace)
 			}
 		}
-		want := []string{"blue", "cache", "e1e1e1e1e1e1", "host#2", "mailer.service", "shop-db", "shop/api-7d9", "twin", "twin#2"}
+		want := []string{"blue", "cache", "e1e1e1e1e1e1", "host#2", "mailer.service", "portgauge-lab", "shop-db", "shop/api-7d9", "twin", "twin#2"}
 		if !slices.Equal(names, want) || !r.Coverage["namespaces"].OK || r.Connects.Attempted != 950 || len(r.Findings) != len(want) {
 			h.fail(r, "found %q", names)
 		}
@@ -151,18 +156,6 @@ func TestANamespaceCaughtStartingIsNamedAgain(t *testing.T) {
 		if r := h.next(); r.Pools[0].Namespace != "mailer.service" {
 			h.fail(r, "the first name stuck")
 		}
-	})
-}
-
-func TestAFailureInANamespaceThatIsGoneIsCritical(t *testing.T) {
-	onHostOfGuests(t, func(h *host) {
-		h.next()
-		g := h.addGuest("brief", "")
-		g.hold(100)
-		g.inside(func() { blocking.Dial(g.server.Address) })
-		g.end()
-		h.mentions(h.expect("many-connections", report.Critical).Summary, "1 connect found no port, in a namespace that is gone")
-		h.expectCalm()
 	})
 }
 

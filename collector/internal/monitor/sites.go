@@ -33,6 +33,8 @@ type site struct {
 	failing    bool // a connect lately found no port, and the findings say so
 
 	outcomes recent[outcomes]
+	leftOut  recent[int] // connects that found no port, and whose pool the hooks had no room for
+	lastSeen time.Time   // if it is absent: when it ended, or last had connects
 	counters recent[kernel.Counters]
 
 	// What is costly to look up is kept for a while.
@@ -50,12 +52,12 @@ func (m *Monitor) findSites() {
 	known, taken := m.sites, map[string]bool{}
 	m.sites = make(map[uint64]*site, len(found))
 	for _, namespace := range found {
-		if s := known[namespace.Inode]; s != nil && isSame(s.Namespace, namespace) && s.keepsItsName() {
-			s.Namespace, m.sites[namespace.Inode], taken[s.Name] = namespace, s, true
+		if s := known[namespace.ID]; s != nil && isSame(s.Namespace, namespace) && s.keepsItsName() {
+			s.Namespace, m.sites[namespace.ID], taken[s.Name] = namespace, s, true
 		}
 	}
 	for _, namespace := range found {
-		if m.sites[namespace.Inode] != nil {
+		if m.sites[namespace.ID] != nil {
 			continue
 		}
 		s := &site{Namespace: namespace, Identity: namespace.Identify()}
@@ -65,9 +67,10 @@ func (m *Monitor) findSites() {
 		for n := 2; taken[s.Name]; n++ {
 			s.Name = fmt.Sprintf("%s#%d", name, n)
 		}
-		m.sites[namespace.Inode], taken[s.Name] = s, true
+		m.sites[namespace.ID], taken[s.Name] = s, true
 	}
-	m.own = m.sites[found[0].Inode]
+	m.own = m.sites[found[0].ID]
+	m.keepEnded(known)
 }
 
 // inside runs work in a namespace, unless that has ended or can't be entered.
@@ -84,9 +87,10 @@ func (s *site) keepsItsName() bool {
 	return first == nil || *first == s.Identify()
 }
 
-// isSame guards against a reused inode, and against a name given before the first process had moved in.
+// isSame guards against a reused inode where there are no cookies,
+// and against a name given before the first process had moved in.
 func isSame(then, now *namespaces.Namespace) bool {
-	if now.Own || then.Mount != now.Mount {
+	if now.Own || then.Mount != now.Mount || then.Sandbox != now.Sandbox {
 		return now.Own
 	}
 	if len(then.PIDs) == 0 || len(now.PIDs) == 0 {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"portgauge/collector/internal/report"
-	"portgauge/collector/internal/sandbox"
 	"portgauge/collector/internal/workload"
 )
 
@@ -41,7 +40,7 @@ func (n *Namespace) Identify() Identity {
 		main, command = workload.Of(n.PIDs[0]), workload.Command(n.PIDs[0])
 	}
 	switch {
-	case command == sandbox.ProcessName:
+	case n.Sandbox:
 		return Identity{command, Sandbox}
 	case main.Pod != "":
 		return Identity{main.Pod, Pod}
@@ -51,6 +50,12 @@ func (n *Namespace) Identify() Identity {
 		return Identity{main.Container, Container}
 	}
 	return Identity{cmp.Or(main.Unit, command, "unnamed"), Process}
+}
+
+// IdentifyByCaller names a namespace that can't be found, by a program that connected from it.
+func IdentifyByCaller(command, cgroup string) Identity {
+	in := workload.OfCgroup(cgroup)
+	return Identity{cmp.Or(in.Pod, in.Container, in.Unit, command, "unnamed"), Process}
 }
 
 // NetnsName is what `ip netns` calls it, if anything.

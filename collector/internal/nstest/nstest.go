@@ -72,8 +72,8 @@ func run(t *testing.T, body func(*Namespace), prepare func(*exec.Cmd)) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		sandbox.SetProcessName(filepath.Base(os.Args[0]))
 		ns := &Namespace{T: t, Cgroup: os.Getenv(cgroupVariable), sandbox: box}
+		ns.Check(box.Unmark(filepath.Base(os.Args[0])))
 		ns.Sysctl("net.ipv4.tcp_tw_reuse", "0")
 		body(ns)
 		return

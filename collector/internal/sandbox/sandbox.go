@@ -11,7 +11,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -52,22 +51,11 @@ func Follow(child *exec.Cmd, read func(*json.Decoder) error) error {
 	return readErr
 }
 
-// ProcessName marks a process that has entered a sandbox, so that a collector on the host raises no alarm over it.
-const ProcessName = "portgauge-lab"
-
-// SetProcessName changes the name that ps and the connect hooks see, for every thread.
-func SetProcessName(name string) {
-	threads, _ := filepath.Glob("/proc/self/task/*/comm")
-	for _, thread := range threads {
-		os.WriteFile(thread, []byte(name), 0) // a thread may have ended
-	}
-}
-
 // A Sandbox is proof that this process is in a private network namespace.
 type Sandbox struct{}
 
-// Enter brings loopback up. It refuses a namespace in which any interface is
-// already up, so that a child started by mistake on the host changes nothing.
+// Enter brings loopback up, and marks the namespace. It refuses one in which any interface
+// is already up, so that a child started by mistake on the host changes nothing.
 func Enter() (*Sandbox, error) {
 	interfaces, err := net.Interfaces()
 	if err != nil {
@@ -84,7 +72,9 @@ func Enter() (*Sandbox, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("bringing loopback up: %w", err)
 	}
-	SetProcessName(ProcessName)
+	if err := mark(); err != nil {
+		return nil, fmt.Errorf("marking the namespace: %w", err)
+	}
 	return &Sandbox{}, nil
 }
 
@@ -106,18 +96,4 @@ func HideHost() error {
 		return err
 	}
 	return errors.Join(unix.Mount("proc", "/proc", "proc", 0, ""), unix.Mount("tmpfs", "/run", "tmpfs", 0, ""))
-}
-
-func raiseLoopback() error {
-	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return err
-	}
-	defer unix.Close(fd)
-	request, err := unix.NewIfreq("lo")
-	if err != nil {
-		return err
-	}
-	request.SetUint16(unix.IFF_UP)
-	return unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, request)
 }

@@ -52,7 +52,7 @@ summary/udp:
   text: '{{or .Who "A program"}} holds {{count .Held "UDP port"}} on {{.Source}}: {{template "left" .}}'
 summary/stray:
   headline: Connects just failed
-  text: '{{count .NoPort "connect"}} found no port, in a namespace that is gone or can''t be entered.'
+  text: '{{count .NoPort "connect"}}{{with .Who}} by {{.}}{{end}}{{with .Destination}} to {{.}}{{end}} found no port{{.Inside}}, {{.Where}}.'
 
 relief/reuse-time-wait:
   text: 'Set net.ipv4.tcp_tw_reuse=1{{.Inside}}: it frees {{count .Gain "port"}} at once.'
@@ -101,7 +101,11 @@ fix/udp:
   text: >-
     Reuse UDP sockets, and close those that are done. Connected sockets can also share a source port, with SO_REUSEADDR and bind(),
     but a new one with the same destination and port silently takes the old one's packets: check for that first.
-fix/stray:
+fix/stray/ended:
+  text: Its ports went with it. If it runs again, `sudo portgauge check` shows what holds them. Reusing connections is the usual cure.
+fix/stray/crowded:
+  text: Run `sudo portgauge check` to see what holds the ports.
+fix/stray/hidden:
   text: Run portgauge with CAP_SYS_ADMIN and CAP_SYS_PTRACE, or inside that container, to see which pool it was.
 
 also/sources:
