@@ -69,6 +69,8 @@ type facts struct {
 	Raised, RaisedHardLimit int
 	Wider                   ports.Range
 	WiderReserved           string
+
+	poolFacts
 }
 
 var plainWord = regexp.MustCompile(`^\w[\w.-]*$`)

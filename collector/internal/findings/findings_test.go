@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"net/netip"
 	"os"
 	"os/exec"
 	"regexp"
@@ -25,13 +26,17 @@ func place(t *testing.T, portRange string) Place {
 }
 
 func explain(p Place, hold pools.Hold, program owners.Program) report.Finding {
-	pool := &pools.Pool{Key: pools.Anywhere, Size: p.Settings.Range.Size(), FastSize: p.Settings.Range.Size() / 2}
+	pool := &pools.Pool{Key: pools.ConnectKey(netip.MustParseAddr("192.0.2.1"), netip.MustParseAddrPort("192.0.2.2:80")), Size: p.Settings.Range.Size(), FastSize: p.Settings.Range.Size() / 2}
 	pool.Held[hold] = pool.Size * 2 / 3
 	pool.Free = pool.Size - pool.Held[hold]
 	if hold == pools.TimeWait {
 		pool.WouldBeReused = pool.Held[hold]
 	}
-	trouble := Trouble{Pool: pool, Verdict: verdict.Verdict{Severity: report.Warning, Slow: true, SlowIn: verdict.Never, EmptyIn: verdict.Never}}
+	trouble := Trouble{Pool: pool, Origin: pool.Key, Counted: report.Warning,
+		Verdict: verdict.Verdict{Severity: report.Warning, Slow: true, SlowIn: verdict.Never, EmptyIn: verdict.Never}}
+	if hold < pools.Established {
+		trouble.Origin = pools.Anywhere
+	}
 	return p.OfPool(trouble).Explain([]owners.Owner{{Process: report.Process{Name: "app"}, Program: program}})
 }
 
@@ -137,7 +142,7 @@ func TestTheManualHasAnEntryForEachCode(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	codes := []string{udpCause.code, "accept-queue", "syn-unanswered", "conntrack", "open-files", "listener-in-range", "probe-failed"}
+	codes := []string{udpCause.code, slowCause.code, "accept-queue", "syn-unanswered", "conntrack", "open-files", "listener-in-range", "probe-failed"}
 	for _, why := range causes {
 		codes = append(codes, why.code)
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // poolName is a pool's subject, for people.
-func poolName(key pools.Key) string {
+func (p Place) poolName(key pools.Key) string {
 	switch {
 	case key == pools.Anywhere:
 		return "any destination"
@@ -27,12 +27,18 @@ func (t Trouble) state() string {
 	switch {
 	case pool.Free == 0:
 		return "empty"
-	case t.Outcomes.NoPort > 0:
+	case t.Searches.NoPort > 0:
 		return "failed"
-	case t.Verdict.Severity == report.Critical || pool.Protocol == sockets.UDP:
+	case t.hasEased() && t.Low.Pool.Fullness() > 0.75:
+		return "dipped"
+	case t.Counted == report.Critical || pool.Protocol == sockets.UDP && !t.hasEased():
 		return "few-left"
-	case pool.FreeFast == 0:
+	case pool.FreeFast == 0 && pool.Protocol == sockets.TCP:
 		return "slow"
+	case t.Searches.Slow > 0:
+		return "was-slow"
+	case t.hasEased():
+		return "eased"
 	case t.Verdict.Slow || t.Verdict.SlowIn != verdict.Never:
 		return "few-fast-left"
 	}
@@ -42,11 +48,11 @@ func (t Trouble) state() string {
 // expected is the forecast that is worth a headline, in seconds from the sample.
 func (t Trouble) expected(f *facts) *report.Expected {
 	event, wait := "empty", t.Verdict.EmptyIn
-	if t.Verdict.Severity != report.Critical && t.Verdict.SlowIn < wait {
+	if t.Counted != report.Critical && t.Verdict.SlowIn < wait {
 		event, wait = "slow", t.Verdict.SlowIn
 	}
 	// What is happening now comes before what may.
-	if state := t.state(); state == "empty" || state == "failed" || state == "slow" || wait > time.Hour {
+	if state := t.state(); state == "empty" || state == "failed" || state == "slow" || t.Counted == report.OK || wait > time.Hour {
 		return nil
 	}
 	return &report.Expected{Text: f.say("expected/" + event), InS: int(wait.Round(time.Second).Seconds())}

@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"fmt"
 	"math"
 	"net/netip"
 	"time"
@@ -19,59 +20,28 @@ type Outcomes struct {
 	Unanswered        int // timed out, or answered only after a second
 }
 
-// A Trouble is a pool that isn't ok.
-type Trouble struct {
-	Pool     *pools.Pool
-	Verdict  verdict.Verdict
-	Outcomes Outcomes
+// poolFacts are what only the wording of pools mentions.
+type poolFacts struct {
+	SlowSearches      int
+	SlowCPU           string
+	LowFree, LowSize  int // from the count that the severity is held from
+	LowAgo            string
+	Window            string // the ports that the pool's sockets keep to, if they have used up a narrow span
+	SetsSocketOptions bool   // the culprit can be made to
 }
 
-// A cause has a finding's code, and the name of its wording.
-type cause struct{ code, wording string }
-
-var (
-	causes = map[pools.Hold]cause{
-		pools.Reserved:    {"bound-ports", "reserved"},
-		pools.Listening:   {"bound-ports", "listening"},
-		pools.IdleBound:   {"bound-ports", "idle-bound"},
-		pools.BoundFirst:  {"bound-ports", "bound-first"},
-		pools.Established: {"many-connections", "established"},
-		pools.TimeWait:    {"time-wait-churn", "time-wait"},
-		pools.CloseWait:   {"close-wait-leak", "close-wait"},
-		pools.FinWait2:    {"many-connections", "fin-wait"},
-		pools.SynSent:     {"many-connections", "syn-sent"},
-		pools.Other:       {"many-connections", "established"},
-	}
-	udpCause     = cause{"udp-ports", "udp"}
-	drainedCause = cause{"many-connections", "drained"}
-)
-
-func (t Trouble) cause(hold pools.Hold) cause {
-	switch {
-	case t.Pool.Protocol == sockets.UDP && hold != pools.Reserved:
-		return udpCause
-	case t.Outcomes.NoPort > 0 && t.Pool.Reusable > t.Pool.Size/2:
-		// Even reused, TIME_WAIT allows one range a second.
-		return causes[pools.TimeWait]
-	case t.Outcomes.NoPort > 0 && t.Pool.Free > t.Pool.Size*3/4:
-		return drainedCause
-	}
-	return causes[hold]
-}
-
-// OfPool opens the one case that a pool in trouble gets.
+// OfPool opens the one case of a trouble, however many pools it has.
 func (p Place) OfPool(t Trouble) Case {
-	pool, hold := t.Pool, t.Pool.MainHold()
-	why := t.cause(hold)
+	pool, count, why := t.Pool, t.causeCount(), t.cause()
 	c := Case{
-		Key:        pool.ID(p.Name),
-		ByConnects: why == causes[pools.TimeWait] || why == drainedCause || pool.Kept() < (pool.Size-pool.Free)/2,
-		Explain:    func(culprits []owners.Owner) report.Finding { return p.explainPool(t, hold, why, culprits) },
+		Key:        fmt.Sprint(t.Origin.ID(p.Name), " ", why.wording),
+		ByConnects: why == causes[pools.TimeWait] || why == drainedCause || why == outOfReachCause || why == slowCause || count.Kept() < count.Used()/2,
+		Explain:    func(culprits []owners.Owner) report.Finding { return p.explainPool(t, why, culprits) },
 	}
 	if why == causes[pools.Reserved] {
 		return c
 	}
-	c.Holds = pool.Blamer()
+	c.Holds = pool.Blamer(t.MainHold())
 	if pool.Protocol == sockets.TCP && why != causes[pools.Listening] && why != causes[pools.IdleBound] {
 		c.Called = func(source netip.Addr, destination netip.AddrPort, bindsFirst bool) bool {
 			switch {
@@ -86,44 +56,83 @@ func (p Place) OfPool(t Trouble) Case {
 	return c
 }
 
-func (p Place) explainPool(t Trouble, hold pools.Hold, why cause, culprits []owners.Owner) report.Finding {
-	pool := t.Pool
+func (p Place) explainPool(t Trouble, why cause, culprits []owners.Owner) report.Finding {
 	finding, f := p.begin(why.code, t.Verdict.Severity, culprits)
-	finding.Pool, finding.Evidence = new(pool.ID(p.Name)), t.evidence()
-	finding.Subject, finding.SubjectName, finding.FailedConnects = *finding.Pool, poolName(pool.Key), t.Outcomes.NoPort
-	switch why {
-	case drainedCause:
+	finding.Pool, finding.Evidence, finding.FailedConnects = new(t.Pool.ID(p.Name)), t.evidence(), t.Searches.NoPort
+	p.setSubjects(&finding, t)
+	if t.Searches.NoPort > 0 || t.Counted == report.OK && t.Low == nil {
 		finding.MeasuredBy = append(finding.MeasuredBy, "latency")
-	case causes[pools.IdleBound]:
+	}
+	if why == causes[pools.IdleBound] {
 		finding.MeasuredBy = append(finding.MeasuredBy, "bound_sockets")
 	}
 
 	if why == causes[pools.TimeWait] && len(culprits) > 0 && culprits[0].Connects == 0 {
 		f.Who = "" // holding a connection there makes it a suspect, and no more
 	}
-	f.Source, f.Destination, f.Call = pool.SourceText(), pool.DestinationText(), string(pool.Kind)
-	f.Where, f.ClosedTo = "to "+f.Destination, "to every connect()"
-	if pool.Kind == pools.Bind {
-		f.Where, f.ClosedTo, f.Destination = "from "+f.Source, "to bind() on "+f.Source, "ADDRESS:PORT"
-	} else if pool.Key != pools.Anywhere {
-		f.ClosedTo = "to connects to " + f.Destination
+	p.describePool(t, f)
+	summary, relief := why.wording, p.relief(t, why, f)
+	if t.hasEased() && why != outOfReachCause {
+		summary = "eased"
 	}
-	f.Size, f.Free, f.Held, f.NoPort = pool.Size, pool.Free, pool.Held[hold], t.Outcomes.NoPort
-	f.UDP, f.Slow, f.FreeFast = pool.Protocol == sockets.UDP, t.Verdict.Slow, pool.FreeFast
-	if pool.Free > 0 {
-		f.SlowIn, f.EmptyIn = waitFor(t.Verdict.SlowIn), waitFor(t.Verdict.EmptyIn)
-	}
-
 	fixes := f.fixes(why.wording)
+	if why == drainedCause || why == slowCause {
+		// A program that has its own way to cap its connections is told that.
+		fixes[0] = f.fixes(causes[pools.Established].wording)[0]
+	}
 	if why == causes[pools.BoundFirst] && !p.Release.HasBindNoPort() {
 		fixes = []string{"bound-first-old-kernel"}
 	}
-	f.word(&finding, why.wording, p.relief(pool, why, f), fixes...)
+	f.word(&finding, summary, relief, fixes...)
+	if f.Others > 0 {
+		finding.Summary += " " + f.say("more/other-pools")
+	}
 	finding.Headline, finding.Expected = f.say("headline/"+t.state()), t.expected(f)
 	for _, also := range p.otherCures(t, why, finding.Relief != nil, f) {
-		finding.Fix += " " + f.say("also/"+also)
+		finding.Fix += " " + f.sayFirst("also/", f.fixes(also)...)
 	}
 	return finding
+}
+
+// setSubjects names the trouble's origin, and lists its other pools as affected.
+func (p Place) setSubjects(finding *report.Finding, t Trouble) {
+	finding.Subject, finding.SubjectName = t.Origin.ID(p.Name), human.Clip(p.poolName(t.Origin), report.MaxSubjectName)
+	if t.Origin == pools.Anywhere {
+		// Which pool they hurt most changes, and so would a subject that named one.
+		about(finding, "bound and reserved ports", "bound-ports")
+	}
+	finding.AffectsOmitted = t.OthersOmitted
+	for _, key := range append([]pools.Key{t.Pool.Key}, t.Others...) {
+		switch id := key.ID(p.Name); {
+		case id == finding.Subject:
+		case len(finding.Affects) < report.MaxAffects:
+			finding.Affects = append(finding.Affects, id)
+		default:
+			finding.AffectsOmitted++
+		}
+	}
+}
+
+func (p Place) describePool(t Trouble, f *facts) {
+	pool := t.Pool
+	f.Source, f.Destination, f.Call = pool.SourceText(), pool.DestinationText(), string(pool.Kind)
+	f.Where, f.ClosedTo = "to "+p.poolName(pool.Key), "to every connect()"
+	if pool.Kind == pools.Bind {
+		f.Where, f.ClosedTo, f.Destination = "from "+f.Source, "to bind() on "+f.Source, "ADDRESS:PORT"
+	}
+	f.Size, f.Free, f.FreeFast, f.Held = pool.Size, pool.Free, pool.FreeFast, pool.Held[t.MainHold()]
+	f.UDP, f.Slow, f.Others = pool.Protocol == sockets.UDP, t.Verdict.Slow, len(t.Others)+t.OthersOmitted
+	f.NoPort, f.SlowSearches, f.SlowCPU = t.Searches.NoPort, t.Searches.Slow, human.Duration(t.Searches.SlowCPU)
+	f.SetsSocketOptions = setsSocketOptions(f.program)
+	if pool.Free > 0 {
+		f.SlowIn, f.EmptyIn = waitFor(t.Verdict.SlowIn), waitFor(t.Verdict.EmptyIn)
+	}
+	if t.Low != nil {
+		f.LowFree, f.LowSize, f.LowAgo = t.Low.Pool.Free, t.Low.Pool.Size, human.Wait(t.At.Sub(t.Low.At))
+	}
+	if own := pool.Used() - pool.ClosedToAll(); own > 1 && own*10 >= pool.Span.Size()*9 {
+		f.Window = fmt.Sprintf("%d-%d", pool.Span.Low, pool.Span.High)
+	}
 }
 
 // waitFor leaves out a time that is too far off to be the point.
@@ -136,9 +145,11 @@ func waitFor(wait time.Duration) string {
 
 func (t Trouble) evidence() []report.Evidence {
 	pool := t.Pool
-	perSecond := func(rate float64) float64 { return math.Round(rate*10) / 10 }
+	rounded := func(value float64) float64 { return math.Round(value*10) / 10 }
 	return withoutZeros([]report.Evidence{
-		figure("no_port", "connects that found no port", t.Outcomes.NoPort),
+		figure("no_port", "connects that found no port", t.Searches.NoPort),
+		figure("slow_searches", "slow searches", t.Searches.Slow),
+		figure("slow_search_cpu_ms", "their CPU time in ms", math.Round(t.Searches.SlowCPU.Seconds()*1e6)/1e3),
 		figure("established", "ports in ESTABLISHED", pool.Held[pools.Established]),
 		figure("time_wait", "ports in TIME_WAIT", pool.Held[pools.TimeWait]),
 		figure("close_wait", "ports in CLOSE_WAIT", pool.Held[pools.CloseWait]),
@@ -148,8 +159,8 @@ func (t Trouble) evidence() []report.Evidence {
 		figure("bound", "ports that bind() touched", pool.Bound()),
 		figure("reserved", "reserved ports", pool.Held[pools.Reserved]),
 		figure("reusable", "reusable ports in TIME_WAIT", pool.Reusable),
-		figure("time_wait_per_s", "new in TIME_WAIT each second", perSecond(verdict.RecentRate(pool.Lingering))),
-		figure("leak_per_s", "more ports kept each second", perSecond(t.Verdict.Leak)),
-		figure("connects", "recent connects", t.Outcomes.Attempted),
+		figure("time_wait_per_s", "new in TIME_WAIT each second", rounded(verdict.RecentRate(&pool.Lingering))),
+		figure("leak_per_s", "more ports kept each second", rounded(t.Verdict.Leak)),
+		figure("connects", "recent connects", t.Connects),
 	})
 }

@@ -52,6 +52,16 @@ func (f *facts) say(name string) string {
 	return text.String()
 }
 
+// sayFirst uses the first of the names, after a prefix, that there is wording for.
+func (f *facts) sayFirst(prefix string, names ...string) string {
+	for _, name := range names {
+		if text := f.say(prefix + name); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
 // word fills in a finding: its label from label/CODE, and its headline from the summary's entry.
 // The fix is the first of those named that there is wording for.
 func (f *facts) word(finding *report.Finding, summary, relief string, fixes ...string) {

@@ -16,6 +16,7 @@ const (
 	ReservedPorts = "net.ipv4.ip_local_reserved_ports"
 	TWReuse       = "net.ipv4.tcp_tw_reuse"
 	TWReuseDelay  = "net.ipv4.tcp_tw_reuse_delay"
+	MaxTimeWait   = "net.ipv4.tcp_max_tw_buckets"
 	Timestamps    = "net.ipv4.tcp_timestamps"
 	Somaxconn     = "net.core.somaxconn"
 	ConntrackMax  = "net.netfilter.nf_conntrack_max"
@@ -37,6 +38,7 @@ type Settings struct {
 	Reserved     *ports.Set
 	Reuse        int
 	ReuseDelay   time.Duration
+	MaxTimeWait  int // sockets in TIME_WAIT, past which a closed connection leaves none
 	Timestamps   bool
 	Somaxconn    int
 	ConntrackMax int               // 0 when conntrack isn't loaded
@@ -46,7 +48,7 @@ type Settings struct {
 // ReadSettings needs the port range; a kernel may lack any of the others.
 func ReadSettings() (Settings, error) {
 	text := map[string]string{}
-	for _, name := range []string{PortRange, ReservedPorts, TWReuse, TWReuseDelay, Timestamps, Somaxconn, ConntrackMax} {
+	for _, name := range []string{PortRange, ReservedPorts, TWReuse, TWReuseDelay, MaxTimeWait, Timestamps, Somaxconn, ConntrackMax} {
 		value, err := readSysctl(name)
 		if err == nil {
 			text[name] = value
@@ -68,6 +70,7 @@ func ParseSettings(text map[string]string) (Settings, error) {
 	settings := Settings{
 		Reuse:        number(TWReuse, ReuseNever),
 		ReuseDelay:   time.Duration(number(TWReuseDelay, 1000)) * time.Millisecond,
+		MaxTimeWait:  number(MaxTimeWait, 0),
 		Timestamps:   number(Timestamps, 1) != 0,
 		Somaxconn:    number(Somaxconn, 0),
 		ConntrackMax: number(ConntrackMax, 0),

@@ -30,6 +30,7 @@ func TestNoFalseAlarm(t *testing.T) {
 		"TIME_WAIT that the kernel will reuse": func(h *host) {
 			h.Sysctl(kernel.TWReuse, "1")
 			nstest.TimeWait(h.Listen("127.0.0.1:80").Hold(195))
+			h.monitor.drain() // filling it that fast took slow searches, which are not the point
 			if r := h.next(); r.Severity != report.OK {
 				h.fail(r, "at once")
 			}

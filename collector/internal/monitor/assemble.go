@@ -30,7 +30,7 @@ func (m *Monitor) Peek() report.Report {
 	if r.Coverage["pools"].OK || len(worst) > 0 {
 		r.Pools, r.PoolsOmitted = make([]report.Pool, len(worst)), omitted
 	}
-	if r.Coverage["pools"].OK {
+	if r.Coverage["pools"].OK && !slices.ContainsFunc(m.sitesByName(), func(s *site) bool { return s.err == nil && m.isStale(s) }) {
 		r.Severity = report.OK
 	}
 	for i, p := range worst {
@@ -63,8 +63,10 @@ func (m *Monitor) sitesByName() []*site {
 func (m *Monitor) worstPools() (worst []*watchedPool, omitted int) {
 	for _, s := range m.sitesByName() {
 		omitted += s.omitted
+		stale := m.isStale(s)
 		for _, p := range s.pools {
-			if p.shown {
+			// Old figures still show trouble, but not its absence.
+			if p.shown && (p.inTrouble() || !stale) {
 				worst = append(worst, p)
 			}
 		}
@@ -96,8 +98,14 @@ func (m *Monitor) worstFindings(reported []report.Pool, now time.Time) (worst []
 	for i, pool := range reported {
 		places[pool.ID] = i - len(reported)
 	}
+	place := func(f report.Finding) int {
+		if f.Pool == nil {
+			return 0
+		}
+		return places[*f.Pool]
+	}
 	slices.SortStableFunc(all, func(a, b report.Finding) int {
-		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(places[a.Subject], places[b.Subject]))
+		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), cmp.Compare(place(a), place(b)))
 	})
 	kept := min(len(all), report.MaxFindings)
 	for _, finding := range all[kept:] {
@@ -123,10 +131,12 @@ func (m *Monitor) figures(tally *connects.Tally) (*report.Connects, *report.Late
 }
 
 func (m *Monitor) wirePool(p *watchedPool, now time.Time) report.Pool {
+	// The clock may have been set since the visit. An age is by the monotonic clock, and so is not affected.
+	age := now.Sub(p.site.visitedAt)
 	wire := report.Pool{
 		ID: p.ID(p.site.Name), Kind: string(p.Kind), Protocol: string(p.Protocol), Namespace: p.site.Name, Source: p.SourceText(),
 		Size: p.Size, Free: p.Free, FreeMin: min(p.freeMin, p.Free), Exact: p.Exact,
-		Severity: p.verdict.Severity, SampledAt: wireTime(p.site.visitedAt), Held: p.HeldByName(),
+		Severity: p.verdict.Severity, SampledAt: wireTime(now.Add(-age)), Held: p.HeldByName(),
 	}
 	if p.Protocol == sockets.TCP {
 		wire.FreeFast = new(p.FreeFast)
@@ -142,7 +152,7 @@ func (m *Monitor) wirePool(p *watchedPool, now time.Time) report.Pool {
 		if wait == verdict.Never {
 			return nil
 		}
-		return new(secondsLeft(wait, now.Sub(p.site.visitedAt)))
+		return new(secondsLeft(wait, age))
 	}
 	if forecast := (report.Forecast{SlowInS: fromNow(p.verdict.SlowIn), EmptyInS: fromNow(p.verdict.EmptyIn)}); forecast != (report.Forecast{}) {
 		wire.Forecast = &forecast

@@ -4,21 +4,37 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"portgauge/collector/internal/namespaces"
 )
 
-// allowance is the CPU time that a sample may take on average: 1% of a core, with a sample every 10 s.
-const allowance = samplePeriod / 100
+const (
+	// allowance is the CPU time that a sample may take on average: 1% of a core, with a sample every 10 s.
+	allowance = samplePeriod / 100
+	// pressingAllowance is the same for visits that can't wait: 10% of a core.
+	pressingAllowance = samplePeriod / 10
+
+	// overdueAfter is when a namespace's next visit can't wait any longer.
+	overdueAfter = 90 * time.Second
+	// staleAfter is when its figures no longer show that it is ok.
+	staleAfter = 2 * time.Minute
+	// longestPause bounds what one look can cost the samples after it.
+	longestPause = 5 * time.Minute
+)
 
 // A budget lets one costly look through, and then holds back until that is paid for.
 type budget struct {
-	cpuTime   func() time.Duration
-	credit    time.Duration
-	began     time.Duration
-	unlimited bool
+	cpuTime                func() time.Duration
+	credit, pressingCredit time.Duration
+	began                  time.Duration
+	unlimited              bool
 }
 
+// samplesIn is how many samples a span of time has, to multiply an allowance by.
+func samplesIn(span time.Duration) time.Duration { return span / samplePeriod }
+
 func newBudget() budget {
-	return budget{cpuTime: func() time.Duration {
+	return budget{pressingCredit: pressingAllowance * samplesIn(overdueAfter), cpuTime: func() time.Duration {
 		var used unix.Timespec
 		unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &used) // every Linux has this clock
 		return time.Duration(used.Nano())
@@ -27,15 +43,37 @@ func newBudget() budget {
 
 func (b *budget) begin(unlimited bool) {
 	b.credit = min(b.credit, allowance) + allowance
+	// Namespaces that were visited together fall due together, so this credit is saved up.
+	b.pressingCredit = min(b.pressingCredit+pressingAllowance, pressingAllowance*samplesIn(overdueAfter))
 	b.began, b.unlimited = b.cpuTime(), unlimited
 }
 
-func (b *budget) left() time.Duration { return b.credit - (b.cpuTime() - b.began) }
+func (b *budget) spent() time.Duration { return b.cpuTime() - b.began }
 
-func (b *budget) allows() bool { return b.unlimited || b.left() > 0 }
+func (b *budget) allows() bool { return b.unlimited || b.credit > b.spent() }
+
+func (b *budget) allowsPressing() bool { return b.unlimited || b.pressingCredit > b.spent() }
 
 func (b *budget) end() {
-	if !b.unlimited {
-		b.credit = b.left()
+	if spent := b.spent(); !b.unlimited {
+		b.credit = max(b.credit-spent, -allowance*samplesIn(longestPause))
+		b.pressingCredit = max(b.pressingCredit-spent, -pressingAllowance*(samplesIn(longestPause)-1))
 	}
+}
+
+// age is the time since a namespace was visited, or since it was found if it never was.
+func (m *Monitor) age(s *site) time.Duration {
+	if s.visitedAt.IsZero() {
+		return m.now().Sub(s.foundAt)
+	}
+	return m.now().Sub(s.visitedAt)
+}
+
+// mustVisit is true of a namespace that can't wait for its turn, as long as that stays within the larger allowance.
+func (m *Monitor) mustVisit(s *site) bool {
+	return (m.age(s) >= overdueAfter || s.err == nil && m.hasUnjudgedSearches(s)) && m.budget.allowsPressing()
+}
+
+func (m *Monitor) isStale(s *site) bool {
+	return s.Keeper != namespaces.Sandbox && m.age(s) > staleAfter
 }

@@ -15,7 +15,7 @@ func (m *Monitor) coverage() map[string]report.Coverage {
 		return map[string]report.Coverage{"pools": {Reason: "not read yet"}}
 	}
 	gaps := map[string]error{
-		"pools":         m.own.err,
+		"pools":         m.gapIn(m.own),
 		"exact":         m.reader.IteratorError(),
 		"bound_sockets": nil,
 		"latency":       m.watcherErr,
@@ -34,9 +34,9 @@ func (m *Monitor) coverage() map[string]report.Coverage {
 	allListed := gaps["namespaces"] == nil
 	var unread []string
 	for _, s := range m.sitesByName() {
-		if s.err != nil && !s.Own && !errors.Is(s.err, namespaces.ErrGone) {
+		if gap := m.gapIn(s); gap != nil && !s.Own {
 			unread = append(unread, s.Name)
-			gaps["namespaces"] = cmp.Or(gaps["namespaces"], fmt.Errorf("%s: %w", s.Name, s.err))
+			gaps["namespaces"] = cmp.Or(gaps["namespaces"], fmt.Errorf("%s: %w", s.Name, gap))
 		}
 		if s.culpritsDenied {
 			gaps["processes"] = errors.New("other users' need root, or CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH")
@@ -54,4 +54,15 @@ func (m *Monitor) coverage() map[string]report.Coverage {
 		coverage["namespaces"] = report.Coverage{Reason: coverage["namespaces"].Reason, Namespaces: unread}
 	}
 	return coverage
+}
+
+// gapIn says why a namespace's pools are not known. One that has ended has none.
+func (m *Monitor) gapIn(s *site) error {
+	switch {
+	case errors.Is(s.err, namespaces.ErrGone):
+		return nil
+	case s.err == nil && m.isStale(s):
+		return fmt.Errorf("not read for %s, because looking takes too much CPU on this host", human.Wait(m.age(s)))
+	}
+	return s.err
 }

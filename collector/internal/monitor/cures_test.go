@@ -119,6 +119,7 @@ func TestASocketsOwnRangeIsAdvisedOnlyWhereItEndsTheSlowSearch(t *testing.T) {
 		held := server.Hold(110)
 		advised := strings.Contains(h.expect("many-connections", report.Warning).Fix, "IP_LOCAL_PORT_RANGE")
 		nstest.Release(held)
+		h.expectCalm()
 		wholeRange := blocking.Option{Level: unix.IPPROTO_IP, Name: unix.IP_LOCAL_PORT_RANGE, Value: 1}
 		if probe, err := blocking.Dial(server.Address, wholeRange); err == nil {
 			nstest.Release(server.HoldWith(1, func() (blocking.Socket, error) { return probe, nil }))
@@ -150,8 +151,8 @@ func TestBindingFirstIsBlamedForItsVictimAndCuredByNoPort(t *testing.T) {
 				h.fail(r, "wrong finding for %s", *f.Pool)
 			}
 		}
-		if len(r.Findings) != 5 || r.Severity != report.Critical {
-			h.fail(r, "want a finding for the victim, the bind pool and its three destinations")
+		if len(r.Findings) != 1 || len(r.Findings[0].Affects) != 5 || r.Severity != report.Critical {
+			h.fail(r, "want one finding for the victim, the bind pool and its three destinations")
 		}
 		nstest.Release(held)
 		load(blocking.BindNoPort)

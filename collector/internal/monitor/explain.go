@@ -31,10 +31,9 @@ func (m *Monitor) explain(s *site, snap *snapshot, seen outcomes) []report.Findi
 	}
 
 	var cases []findings.Case
-	for _, p := range s.pools {
-		if p.shown && p.verdict.Severity != report.OK {
-			cases = append(cases, place.OfPool(findings.Trouble{Pool: &p.Pool, Verdict: p.verdict, Outcomes: seen[p.Key]}))
-		}
+	for _, t := range s.troubles {
+		t.Connects = seen[t.Pool.Key].Attempted
+		cases = append(cases, place.OfPool(t))
 	}
 	cases = append(cases, place.OfHandshakes(&snap.signs, counters, seen)...)
 	m.findCulprits(s, cases)

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
+	"portgauge/collector/internal/findings"
 	"portgauge/collector/internal/pools"
 	"portgauge/collector/internal/report"
 	"portgauge/collector/internal/verdict"
@@ -13,54 +15,142 @@ import (
 // A watchedPool is a pool from sample to sample.
 type watchedPool struct {
 	pools.Pool
-	site    *site
-	verdict verdict.Verdict
-	history verdict.History
-	freeMin int
-	noPort  int
+	site     *site
+	verdict  verdict.Verdict
+	history  verdict.History
+	peak     verdict.Peak
+	searches verdict.Searches
+	freeMin  int
+
+	counted report.Severity // what the latest count alone says
+	low     *findings.Low   // the latest count that was as bad as the pool is held to be
+	origin  pools.Key       // whose trouble this is; see attribute
+	grouped bool            // groupByProgram chose its origin
+	leads   bool            // it is the worst pool of its kind in a finding
 	shown   bool
 }
 
 func (p *watchedPool) beginInterval() { p.freeMin = math.MaxInt }
 
-func (p *watchedPool) fullness() float64 { return 1 - float64(p.Free)/float64(p.Size) }
+func (p *watchedPool) inTrouble() bool { return p.verdict.Severity.Rank() > report.OK.Rank() }
 
-// worstFirst puts a pool that has failed a connect before others as severe, and then the fuller first.
-func worstFirst(a, b *watchedPool) int {
-	return cmp.Or(cmp.Compare(b.verdict.Severity.Rank(), a.verdict.Severity.Rank()),
-		cmp.Compare(min(b.noPort, 1), min(a.noPort, 1)), cmp.Compare(b.fullness(), a.fullness()))
+func (p *watchedPool) trouble() findings.Trouble {
+	return findings.Trouble{Pool: &p.Pool, Origin: p.origin, Verdict: p.verdict, Counted: p.counted, Searches: p.searches, Low: p.low, At: p.site.visitedAt}
 }
 
-func (m *Monitor) judgePools(s *site, census *pools.Census, seen outcomes) {
-	failed := map[pools.Key]bool{}
-	for key, each := range seen {
-		if each.NoPort > 0 && len(failed) < judgedPools {
-			failed[key] = true
+// MainHold is what fills the pool, or did if it has eased since.
+func (p *watchedPool) MainHold() pools.Hold { return p.trouble().MainHold() }
+
+// worstFirst orders pools that are as severe by what they tell: those that a finding names, then those that failed a connect, then the fuller.
+func worstFirst(a, b *watchedPool) int {
+	if order := cmp.Compare(b.verdict.Severity.Rank(), a.verdict.Severity.Rank()); order != 0 {
+		return order
+	}
+	return cmp.Or(trueFirst(a.leads, b.leads), trueFirst(a.searches.NoPort > 0, b.searches.NoPort > 0), trueFirst(b.Implied, a.Implied),
+		cmp.Compare(b.Fullness(), a.Fullness()), a.Compare(b.Key))
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
+}
+
+// judgePools judges every pool of a namespace, and then keeps those worth following. before is the time of the last visit.
+func (m *Monitor) judgePools(s *site, census *pools.Census, before time.Time) {
+	searches, limits := m.recentSearches(s), m.options.Thresholds
+	earlier, wanted := map[pools.Key]*watchedPool{}, map[pools.Key]bool{}
+	for _, p := range s.pools {
+		if earlier[p.Key] = p; p.inTrouble() {
+			wanted[p.Key] = true
 		}
 	}
-	earlier := map[pools.Key]*watchedPool{}
-	for _, p := range s.pools {
-		earlier[p.Key] = p
+	for key, seen := range searches {
+		if seen.Severity(limits) != report.OK {
+			wanted[key] = true
+		}
 	}
 
-	var counted []pools.Pool
-	counted, s.omitted = census.Pools(m.reader.Sight(), judgedPools, failed)
-	s.pools = make([]*watchedPool, len(counted))
-	for i, pool := range counted {
-		p := cmp.Or(earlier[pool.Key], &watchedPool{site: s, freeMin: pool.Free})
-		p.Pool, p.freeMin, p.noPort = pool, min(p.freeMin, pool.Free), seen[pool.Key].NoPort
-		p.verdict = p.history.Judge(&p.Pool, s.visitedAt, m.options.Thresholds)
-		if p.noPort > 0 {
-			p.verdict.Severity = report.Critical
+	var kept shortlists
+	var anywhere *watchedPool
+	census.Pools(m.reader.Sight(), wanted, func(pool *pools.Pool) {
+		p := earlier[pool.Key]
+		if p == nil {
+			if !wanted[pool.Key] && kept.tooCalm(pool) && verdict.Alone(pool, limits) == report.OK {
+				kept.omit(pool.Key)
+				return
+			}
+			p = &watchedPool{Pool: *pool, site: s, freeMin: pool.Free}
+			// If no pool was left out last time, this one had no sockets then.
+			if !before.IsZero() && s.omitted == 0 {
+				p.history.Begin(pool, before)
+			}
 		}
-		s.pools[i], s.fullness = p, max(s.fullness, p.fullness())
-	}
-	slices.SortStableFunc(s.pools, worstFirst)
-
+		if pool.Key == pools.Anywhere {
+			anywhere = p
+		}
+		was := p.state()
+		m.judge(p, pool, searches[pool.Key])
+		p.attribute(was, anywhere)
+		kept.add(p, p.Implied || p.searches.Severity(limits) != report.OK)
+	})
+	s.pools, s.omitted = kept.all(), kept.omitted()
+	groupByProgram(s.pools)
+	s.troubles = gather(s.pools, &kept)
 	for _, p := range s.pools {
-		tellsTheSame := func(other *watchedPool) bool {
-			return !other.Implied && other.Protocol == p.Protocol && other.verdict.Severity.Rank() >= p.verdict.Severity.Rank()
-		}
-		p.shown = !p.Implied || p.verdict.Severity != report.OK && !slices.ContainsFunc(s.pools, tellsTheSame)
+		s.fullness = max(s.fullness, p.Fullness())
 	}
+}
+
+// judge brings a pool up to date with a new count.
+func (m *Monitor) judge(p *watchedPool, count *pools.Pool, searches verdict.Searches) {
+	now := p.site.visitedAt
+	p.Pool, p.freeMin, p.searches, p.leads = *count, min(p.freeMin, count.Free), searches, false
+	p.verdict = p.history.Judge(&p.Pool, now, m.options.Thresholds)
+	p.counted = p.verdict.Severity
+	held := p.peak.Hold(p.counted, now, m.hold())
+	p.verdict.Severity = report.Worse(held, searches.Severity(m.options.Thresholds))
+	switch {
+	case p.counted != report.OK && p.counted == held:
+		p.low = &findings.Low{Pool: p.Pool, At: now}
+	// Bad searches are learnt of up to a sample later than the count that explains them, and count for as long again.
+	case p.low != nil && (!p.inTrouble() || now.Sub(p.low.At) > 2*m.hold()):
+		p.low = nil
+	}
+}
+
+// gather makes one trouble of the pools that share an origin, and sorts the pools. The worst pool speaks for the others.
+func gather(all []*watchedPool, kept *shortlists) []findings.Trouble {
+	slices.SortFunc(all, worstFirst)
+	led := map[listKey]bool{}
+	for _, p := range all {
+		if key := p.listKey(); p.inTrouble() && !p.Implied && !led[key] {
+			p.leads, led[key] = true, true
+		}
+	}
+	slices.SortFunc(all, worstFirst)
+
+	var troubles []findings.Trouble
+	index := map[pools.Key]int{}
+	for _, p := range all {
+		i, known := index[p.origin]
+		// A pool that no socket is in shows only for trouble that no other pool shows.
+		p.shown = !p.Implied || p.inTrouble() && !known
+		switch {
+		case !p.inTrouble() || !p.shown:
+		case known:
+			troubles[i].Others = append(troubles[i].Others, p.Key)
+			troubles[i].Searches.Add(p.searches)
+		default:
+			index[p.origin] = len(troubles)
+			t := p.trouble()
+			t.OthersOmitted = kept.omittedFrom(p.origin)
+			troubles = append(troubles, t)
+		}
+	}
+	return troubles
 }

@@ -94,7 +94,7 @@ func (m *Monitor) Sample() (changed bool) {
 
 	sample := m.drain()
 	affordable := m.budget.allows()
-	if affordable || sample.Host.Connects.NoPort > 0 {
+	if affordable || m.mustVisit(m.own) || sample.Host.Connects.NoPort > 0 {
 		m.findSites()
 	}
 	sample.FindMissingSources(m.inside)
@@ -102,7 +102,7 @@ func (m *Monitor) Sample() (changed bool) {
 	m.shareOut(sample)
 	for i, s := range m.inTurn() {
 		// Among very many processes, finding the namespaces can take the whole allowance.
-		if s.urgent || i == 0 && affordable || m.budget.allows() {
+		if s.urgent || i == 0 && affordable || m.budget.allows() || m.mustVisit(s) {
 			m.visit(s)
 		}
 	}
@@ -121,6 +121,7 @@ func (m *Monitor) drain() connects.Sample {
 
 // shareOut gives each namespace its connects.
 func (m *Monitor) shareOut(sample connects.Sample) {
+	m.noteSearches(sample)
 	m.noteAbsent(sample)
 	for id, seen := range byNamespace(sample) {
 		s := m.siteOf(id)

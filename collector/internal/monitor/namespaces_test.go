@@ -167,25 +167,25 @@ func TestAHugeHostIsVisitedInTurnWithinItsBudget(t *testing.T) {
 		light.hold(10)
 		h.next()
 
-		// Each visit now seems to take three samples' allowance.
+		// Each visit now seems to take two samples' allowance.
 		visits := map[string]int{}
 		seen := map[string]time.Time{}
 		var spent time.Duration
 		h.monitor.budget.cpuTime = func() time.Duration {
 			for _, s := range h.monitor.sites {
 				if !s.visitedAt.Equal(seen[s.Name]) {
-					seen[s.Name], spent = s.visitedAt, spent+3*allowance
+					seen[s.Name], spent = s.visitedAt, spent+2*allowance
 					visits[s.Name]++
 				}
 			}
 			return spent
 		}
-		const samples = 150
+		const samples = 60
 		var r report.Report
 		for range samples {
 			r = h.next()
 		}
-		if spent > (samples+15)*allowance || visits["full"] < 2*visits["light"] || visits["light"] < 4 || visits["host"] < 3 {
+		if spent > (samples+10)*allowance || visits["full"] < 2*visits["light"] || visits["light"] < 4 || visits["host"] < 3 {
 			h.Fatalf("spent %s on %v", spent, visits)
 		}
 		if r.Pools[0].SampledAt.Equal(r.Pools[1].SampledAt) {

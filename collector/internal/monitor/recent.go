@@ -27,9 +27,11 @@ func (r *recent[T]) forgetUpTo(cutoff time.Time) {
 // memory is how long a failure counts for.
 func (m *Monitor) memory() time.Duration { return min(time.Minute, m.options.Interval) }
 
-// cutoff lets nothing be forgotten before it has been in a report.
-func (m *Monitor) cutoff() time.Time {
-	if old := m.now().Add(-m.memory()); old.Before(m.reportedAt) {
+func (m *Monitor) cutoff() time.Time { return m.cutoffAfter(m.memory()) }
+
+// cutoffAfter is the time up to which events are forgotten. None is before it has been in a report.
+func (m *Monitor) cutoffAfter(span time.Duration) time.Time {
+	if old := m.now().Add(-span); old.Before(m.reportedAt) {
 		return old
 	}
 	return m.reportedAt

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"portgauge/collector/internal/findings"
 	"portgauge/collector/internal/human"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/namespaces"
@@ -21,6 +22,7 @@ type site struct {
 	firstSight *namespaces.Identity // until a second sight agrees
 	urgent     bool                 // a connect has just found no port
 
+	foundAt    time.Time
 	visitedAt  time.Time
 	err        error
 	settings   kernel.Settings
@@ -28,6 +30,7 @@ type site struct {
 	sockets    int
 	pools      []*watchedPool
 	omitted    int
+	troubles   []findings.Trouble
 	findings   []report.Finding
 	fullness   float64
 	failing    bool // a connect lately found no port, and the findings say so
@@ -35,6 +38,7 @@ type site struct {
 	outcomes recent[outcomes]
 	leftOut  recent[int] // connects that found no port, and whose pool the hooks had no room for
 	lastSeen time.Time   // if it is absent: when it ended, or last had connects
+	searches recent[searches]
 	counters recent[kernel.Counters]
 
 	// What is costly to look up is kept for a while.
@@ -60,7 +64,7 @@ func (m *Monitor) findSites() {
 		if m.sites[namespace.ID] != nil {
 			continue
 		}
-		s := &site{Namespace: namespace, Identity: namespace.Identify()}
+		s := &site{Namespace: namespace, Identity: namespace.Identify(), foundAt: m.now()}
 		s.firstSight = new(s.Identity)
 		name := human.Clip(s.Name, report.MaxName-8)
 		s.Name = name

@@ -1,14 +1,13 @@
 package monitor
 
 import (
+	"time"
+
 	"portgauge/collector/internal/findings"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/pools"
 	"portgauge/collector/internal/sockets"
 )
-
-// judgedPools is how many of a namespace's fullest pools are followed from sample to sample.
-const judgedPools = 100
 
 // A snapshot is all that is read inside a namespace.
 type snapshot struct {
@@ -48,22 +47,27 @@ func (m *Monitor) takeSnapshot(mayBeQuiet bool) (*snapshot, error) {
 func (m *Monitor) visit(s *site) {
 	seen := sumOutcomes(s.outcomes)
 	s.urgent, s.failing = false, countNoPort(seen) > 0
+	mayBeQuiet := !s.Own && len(s.troubles) == 0 && !m.hasUnjudgedSearches(s)
+	failedBefore := s.err != nil
 	var snap *snapshot
 	s.err = s.Do(func() (err error) {
 		// A dump that breaks off has told only part, so it is begun again.
 		for range 2 {
-			if snap, err = m.takeSnapshot(!s.Own && !s.failing); err == nil {
+			if snap, err = m.takeSnapshot(mayBeQuiet); err == nil {
 				break
 			}
 		}
 		return err
 	})
-	first := s.settings.Text == nil
+	first, before := s.settings.Text == nil, s.visitedAt
 	s.visitedAt = m.now()
-	s.omitted, s.findings, s.fullness = 0, nil, 0
+	s.findings, s.troubles, s.fullness = nil, nil, 0
 	if s.err != nil {
-		s.pools = nil
+		s.pools, s.omitted = nil, 0
 		return
+	}
+	if failedBefore {
+		before = time.Time{}
 	}
 
 	s.counters.forgetUpTo(m.cutoff())
@@ -72,9 +76,9 @@ func (m *Monitor) visit(s *site) {
 	}
 	s.settings, s.statistics, s.sockets = snap.settings, snap.statistics, snap.sockets
 	if snap.quiet {
-		s.pools = nil
+		s.pools, s.omitted = nil, 0
 	} else {
-		m.judgePools(s, snap.census, seen)
+		m.judgePools(s, snap.census, before)
 	}
 	s.findings = m.explain(s, snap, seen)
 }

@@ -39,8 +39,9 @@ func (t *tally) tcpBindPools() {
 	}
 	// bind() begins with the half that connect() leaves for last.
 	counter := newCounter(t.settings, t.settings.Range.Low+1, true)
-	t.tcp.countBinds(counter, sources, func(source netip.Addr, usage Usage, onDevice bool) {
-		t.offer(Pool{Key: Key{Kind: Bind, Protocol: sockets.TCP, Source: source}, Usage: usage, Exact: t.tcpIsExact() && !onDevice})
+	t.countBinds(sockets.TCP, counter, sources, func(pool Pool) {
+		pool.Exact = pool.Exact && t.tcpIsExact()
+		t.offer(pool)
 	})
 }
 
@@ -61,44 +62,71 @@ func (t *tally) udpPools() {
 			sources = append(sources, wildcard)
 		}
 	}
-	t.udp.countBinds(newCounter(t.settings, 0, false), sources, func(source netip.Addr, usage Usage, onDevice bool) {
-		guessed := source.Is4() && ipv6 > 0 && !t.sight.IPv6Only || source == netip.IPv4Unspecified() && t.connectedIPv6UDP
-		t.offer(Pool{Key: Key{Kind: Bind, Protocol: sockets.UDP, Source: source}, Usage: usage, Exact: !guessed && !onDevice, Implied: t.udp.bySource[source] == nil})
+	t.countBinds(sockets.UDP, newCounter(t.settings, 0, false), sources, func(pool Pool) {
+		guessed := pool.Source.Is4() && ipv6 > 0 && !t.sight.IPv6Only || pool.Source == netip.IPv4Unspecified() && t.connectedIPv6UDP
+		pool.Exact, pool.Implied = pool.Exact && !guessed, pool.Source.IsUnspecified() && t.udp.bySource[pool.Source] == nil
+		t.offer(pool)
 	})
 }
 
-// countBinds finds what a bind() to port 0 is up against on each source: the sockets there, and the wildcards'.
-func (t *table) countBinds(counter *counter, sources []netip.Addr, found func(source netip.Addr, usage Usage, onDevice bool)) {
-	take := func(wanted netip.Addr, flows []*flow) (onDevice bool) {
-		for _, f := range flows {
-			for _, u := range f.uses {
-				if overlap(wanted, f.source, u.flags&ipv6Only != 0) {
-					onDevice = onDevice || f.onDevice
-					counter.take(u, u.asBound())
-				}
-			}
-		}
-		return onDevice
+// countBinds finds what a bind() to port 0 competes with on each source: the sockets there, and the wildcards'.
+func (t *tally) countBinds(protocol sockets.Protocol, counter *counter, sources []netip.Addr, found func(Pool)) {
+	bySource := t.tcp.bySource
+	if protocol == sockets.UDP {
+		bySource = t.udp.bySource
 	}
+	sources = slices.DeleteFunc(sources, func(source netip.Addr) bool { return t.wanted[bindKey(protocol, source)] })
+	for key := range t.wanted {
+		if key.Kind == Bind && key.Protocol == protocol {
+			sources = append(sources, key.Source)
+		}
+	}
+
 	for _, wildcard := range []netip.Addr{netip.IPv4Unspecified(), netip.IPv6Unspecified()} {
 		counter.aside(func() {
 			// Any address of the family is as good as another for finding the wildcards that cover it.
-			shared := take(wildcard.Next(), slices.Concat(t.bySource[netip.IPv4Unspecified()], t.bySource[netip.IPv6Unspecified()]))
+			covered := Pool{Key: bindKey(protocol, wildcard.Next()), Exact: true}
+			covered.takeFlows(counter, slices.Concat(bySource[netip.IPv4Unspecified()], bySource[netip.IPv6Unspecified()]))
 			for _, source := range sources {
 				if source.Is4() != wildcard.Is4() {
 					continue
 				}
-				onDevice := shared
-				usage, _ := counter.aside(func() {
-					onDevice = take(source, t.bySource[source]) || onDevice
+				pool := covered
+				pool.Source = source
+				pool.Usage, _ = counter.aside(func() {
+					pool.takeFlows(counter, bySource[source])
 					if source == wildcard {
-						for _, flows := range t.bySource {
-							onDevice = take(source, flows) || onDevice
+						for _, flows := range bySource {
+							pool.takeFlows(counter, flows)
 						}
 					}
 				})
-				found(source, usage, onDevice)
+				found(pool)
 			}
 		})
+	}
+}
+
+func bindKey(protocol sockets.Protocol, source netip.Addr) Key {
+	return Key{Kind: Bind, Protocol: protocol, Source: source}
+}
+
+// takeFlows counts the sockets that are in a bind pool's way.
+func (p *Pool) takeFlows(counter *counter, flows []*flow) {
+	for _, f := range flows {
+		taken := 0
+		for _, u := range f.uses {
+			if overlap(p.Source, f.source, u.flags&ipv6Only != 0) {
+				taken++
+				counter.take(u, u.asBound())
+			}
+		}
+		p.Exact = p.Exact && (taken == 0 || !f.onDevice)
+		if taken > p.LargestPorts {
+			p.Largest, p.LargestPorts = bindKey(p.Protocol, f.source), taken
+			if f.connected() {
+				p.Largest = ConnectKey(f.source, f.destination)
+			}
+		}
 	}
 }

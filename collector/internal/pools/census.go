@@ -18,6 +18,8 @@ type Census struct {
 	tcp, udp  table
 	// connectedIPv6UDP sockets don't say whether they leave IPv4 alone.
 	connectedIPv6UDP bool
+	// recentTimeWait counts every socket that lately entered TIME_WAIT, inbound ones too.
+	recentTimeWait int
 }
 
 // A table is one protocol's sockets.
@@ -65,6 +67,9 @@ func (c *Census) Add(s *sockets.Socket) {
 	port := s.Source.Port()
 	if s.State == sockets.Listen || s.Protocol == sockets.UDP && s.State == sockets.Idle {
 		c.Services.Add(port)
+	}
+	if s.State == sockets.TimeWait && s.Age < RecentSteps*AgeStep {
+		c.recentTimeWait++
 	}
 	if !c.settings.Range.Has(port) {
 		return

@@ -27,27 +27,29 @@ func (t *tally) connectPools() {
 			}
 		}
 	}
+	t.offer(Pool{Key: Anywhere, Usage: counter.Usage, Exact: t.tcpIsExact(), Implied: true})
 	for _, f := range t.tcp.flows {
 		key := ConnectKey(f.source, f.destination)
 		mayBeInbound := len(f.uses) == 1 && f.uses[0].flags&touchedByBind != 0 && f.uses[0].isClosed()
-		if !f.connected() || !t.wanted[key] && (mayBeInbound || t.inbound(f)) {
+		if !f.connected() || (mayBeInbound || t.inbound(f)) && !t.wanted[key] {
 			continue
 		}
 		reuse := t.settings.Reuse != kernel.ReuseNever &&
 			(t.settings.Reuse != kernel.ReuseOnLoopback || f.source.IsLoopback() || f.destination.Addr().IsLoopback())
+		span := ports.Range{Low: t.settings.Range.High}
 		usage, reusable := counter.aside(func() {
 			for _, u := range f.uses {
+				span = ports.Range{Low: min(span.Low, u.port), High: max(span.High, u.port)}
 				counter.takeTuple(u, reuse)
 			}
 		})
-		t.offer(Pool{Key: key, Usage: usage, Reusable: reusable, Exact: t.tcpIsExact() && !f.onDevice})
+		t.offer(Pool{Key: key, Usage: usage, Reusable: reusable, Span: span, Exact: t.tcpIsExact() && !f.onDevice})
 	}
 	for key := range t.wanted {
-		if t.tcp.flows[flowKey{source: key.Source, destination: key.Destination}] == nil {
+		if key.Kind == Connect && key != Anywhere && t.tcp.flows[flowKey{source: key.Source, destination: key.Destination}] == nil {
 			t.offer(Pool{Key: key, Usage: counter.Usage, Exact: t.tcpIsExact()})
 		}
 	}
-	t.offer(Pool{Key: Anywhere, Usage: counter.Usage, Exact: t.tcpIsExact(), Implied: true})
 }
 
 // leftByListeners tells the connections that have outlived their listener. Many of

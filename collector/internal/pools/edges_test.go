@@ -247,7 +247,7 @@ func stageMix(s *stage, random *rand.Rand) {
 	s.Sysctl(kernel.TWReuse, pick("0", "1", "2"))
 }
 
-func TestOnlyTheFullestPoolsAreKept(t *testing.T) {
+func TestEveryPoolIsCountedOnceAndSoAreWantedOnesWithNoSockets(t *testing.T) {
 	census, source := newCensus(t), netip.MustParseAddr("192.0.2.1")
 	for destination := range uint16(150) {
 		for port := range destination + 1 {
@@ -257,14 +257,13 @@ func TestOnlyTheFullestPoolsAreKept(t *testing.T) {
 			census.Add(&socket) // as when a dump resumes
 		}
 	}
-	wanted := to("192.0.2.1", "192.0.2.2:1")
-	kept, omitted := census.Pools(sockets.Sight{Kernel: true}, 3, map[pools.Key]bool{wanted: true})
-	var free []int
-	for _, pool := range kept {
-		free = append(free, pool.Free)
-	}
-	if !slices.Equal(free, []int{50, 51, 52, 199, size}) || omitted != 146 {
-		t.Fatalf("kept %v, and omitted %d", free, omitted)
+	udp := pools.Key{Kind: pools.Bind, Protocol: sockets.UDP, Source: source}
+	wanted := map[pools.Key]bool{to("192.0.2.1", "192.0.2.2:1"): true, to("192.0.2.1", "192.0.2.3:1"): true, udp: true, pools.Anywhere: true}
+	all := allPools(census, sockets.Sight{Kernel: true}, wanted)
+	for i, pool := range all {
+		if pool.Free != min(50+i, size) || len(all) != 153 {
+			t.Fatalf("pool %d of %d: %+v", i, len(all), pool)
+		}
 	}
 }
 
@@ -275,7 +274,7 @@ func TestTimeWaitIsSortedByAgeAndIsNotKept(t *testing.T) {
 			Source: netip.AddrPortFrom(web.Source, uint16(low+i)), Destination: web.Destination})
 	}
 	census.Add(&sockets.Socket{Protocol: sockets.TCP, State: sockets.CloseWait, Source: netip.AddrPortFrom(web.Source, high), Destination: web.Destination})
-	all, _ := census.Pools(sockets.Sight{Kernel: true}, 10, nil)
+	all := allPools(census, sockets.Sight{Kernel: true}, nil)
 	if pool := all[0]; pool.Key != web || pool.Lingering != (pools.Ages{0: 2, 1: 1, 19: 2}) || pool.Kept() != 1 {
 		t.Fatalf("got %+v", pool)
 	}

@@ -1,6 +1,7 @@
 package pools_test
 
 import (
+	"cmp"
 	"errors"
 	"net/netip"
 	"slices"
@@ -46,8 +47,21 @@ func (s *stage) pools(wanted ...pools.Key) []pools.Pool {
 			want[key] = true
 		}
 	}
-	all, _ := census.Pools(s.reader.Sight(), 1000, want)
-	return all
+	return allPools(census, s.reader.Sight(), want)
+}
+
+// allPools lists them with the fullest first, and implied ones last.
+func allPools(census *pools.Census, sight sockets.Sight, wanted map[pools.Key]bool) (all []pools.Pool) {
+	var implied []pools.Pool
+	census.Pools(sight, wanted, func(pool *pools.Pool) {
+		if pool.Implied {
+			implied = append(implied, *pool)
+		} else {
+			all = append(all, *pool)
+		}
+	})
+	slices.SortFunc(all, func(a, b pools.Pool) int { return cmp.Or(a.Free-b.Free, a.Compare(b.Key)) })
+	return append(all, implied...)
 }
 
 func (s *stage) find(key pools.Key) (pools.Pool, bool) {

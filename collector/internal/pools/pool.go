@@ -66,7 +66,8 @@ func (k Key) ID(namespace string) string {
 	return id
 }
 
-func (k Key) compare(other Key) int {
+// Compare orders keys, with connect pools first.
+func (k Key) Compare(other Key) int {
 	return cmp.Or(cmp.Compare(other.Kind, k.Kind), cmp.Compare(k.Protocol, other.Protocol),
 		k.Source.Compare(other.Source), k.Destination.Compare(other.Destination))
 }
@@ -94,6 +95,22 @@ const AgeStep = 3 * time.Second
 // Ages counts ports by how long they have been in TIME_WAIT, youngest first.
 type Ages [kernel.TimeWaitLength / AgeStep]int
 
+// RecentSteps are the youngest Ages, which give the present rate of closing.
+const RecentSteps = 5
+
+// Recent is how many ports entered TIME_WAIT in the last RecentSteps.
+func (a *Ages) Recent() int { return sum(a[:RecentSteps]) }
+
+// Total is how many ports are in TIME_WAIT.
+func (a *Ages) Total() int { return sum(a[:]) }
+
+func sum(counts []int) (total int) {
+	for _, count := range counts {
+		total += count
+	}
+	return total
+}
+
 // Usage counts the ports that aren't free, each once.
 type Usage struct {
 	Held     [holds]int
@@ -114,9 +131,14 @@ type Pool struct {
 	Key
 	Usage
 	Size, Free         int
-	FastSize, FreeFast int // both 0 for UDP, which has no slow half
-	Reusable           int // in TIME_WAIT, and free all the same
-	Exact              bool
+	FastSize, FreeFast int         // both 0 for UDP, which has no slow half
+	Reusable           int         // in TIME_WAIT, and free all the same
+	LingeringLimit     int         // where tcp_max_tw_buckets would stop its TIME_WAIT; 0 if that is not known
+	Span               ports.Range // from the lowest port of a connect pool's own sockets to the highest
+	// Largest is the pool whose own sockets take the most ports of a bind pool. It may be that bind pool.
+	Largest      Key
+	LargestPorts int
+	Exact        bool
 	// Implied is a pool that no socket is in. It matters only for trouble that no other pool shows.
 	Implied bool
 
@@ -124,13 +146,21 @@ type Pool struct {
 	bound, unconnected *ports.Set
 }
 
+// Used is how many ports aren't free.
+func (p *Pool) Used() int { return p.Size - p.Free }
+
+// Fullness is the share of the ports that aren't free.
+func (p *Pool) Fullness() float64 { return float64(p.Used()) / float64(p.Size) }
+
 // Kept is how many ports will stay taken until a program lets go of them.
-func (p *Pool) Kept() int {
-	kept := p.Size - p.Free - p.Cooling
-	for _, count := range p.Lingering {
-		kept -= count
+func (p *Pool) Kept() int { return p.Used() - p.Cooling - p.Lingering.Total() }
+
+// ClosedToAll is how many of its ports are lost to pools of other addresses too: those that are reserved or, for TCP, bound.
+func (p *Pool) ClosedToAll() int {
+	if p.Protocol == sockets.UDP {
+		return p.Held[Reserved]
 	}
-	return kept
+	return p.Held[Reserved] + p.Bound()
 }
 
 // HeldByName is Held as a report gives it.
@@ -145,21 +175,23 @@ func (p *Pool) HeldByName() map[string]int {
 	return held
 }
 
-// MainHold is what holds most of the pool's ports. Bound and reserved ports compete as one.
-func (p *Pool) MainHold() Hold {
-	most := func(first, last Hold) Hold {
-		among := p.Held[first : last+1]
-		return first + Hold(slices.Index(among, slices.Max(among)))
+// MainHold is what holds the most ports, either among those that are ClosedToAll or among the rest.
+func (p *Pool) MainHold(closedToAll bool) Hold {
+	first, last := Established, Other
+	switch {
+	case p.Protocol == sockets.UDP && closedToAll:
+		return Reserved
+	case p.Protocol == sockets.UDP:
+		return IdleBound
+	case closedToAll:
+		first, last = Reserved, BoundFirst
 	}
-	if state := most(Established, Other); p.Held[state] >= p.Bound()+p.Held[Reserved] {
-		return state
-	}
-	return most(Reserved, BoundFirst)
+	among := p.Held[first : last+1]
+	return first + Hold(slices.Index(among, slices.Max(among)))
 }
 
-// Blamer picks the sockets that fill the pool. Where bind() is the cause, they are seldom the pool's own.
-func (p *Pool) Blamer() func(*sockets.Socket) bool {
-	main := p.MainHold()
+// Blamer picks the sockets behind the pool's main hold. Where bind() is the cause, they are seldom the pool's own.
+func (p *Pool) Blamer(main Hold) func(*sockets.Socket) bool {
 	return func(s *sockets.Socket) bool {
 		source, port := s.Source.Addr(), s.Source.Port()
 		switch {

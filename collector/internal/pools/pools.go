@@ -1,44 +1,41 @@
 package pools
 
 import (
-	"cmp"
-	"slices"
-
 	"portgauge/collector/internal/ports"
 	"portgauge/collector/internal/sockets"
 )
 
-// Pools returns the fullest pools, up to a limit, and how many more there are.
-// The wanted ones are added beyond the limit, even if they have no sockets.
-func (c *Census) Pools(sight sockets.Sight, limit int, wanted map[Key]bool) (fullest []Pool, omitted int) {
+// Pools counts every pool, Anywhere first. The wanted ones are counted even if they have no
+// sockets. There may be as many pools as sockets, so each is valid only during its call to found.
+func (c *Census) Pools(sight sockets.Sight, wanted map[Key]bool, found func(*Pool)) {
 	if !sight.Kernel {
 		c.infer()
 	}
-	tally := tally{Census: c, sight: sight, bound: new(ports.Set), unconnected: new(ports.Set), limit: limit, wanted: wanted}
+	tally := tally{Census: c, sight: sight, bound: new(ports.Set), unconnected: new(ports.Set), wanted: wanted, found: found}
 	tally.inbound = c.leftByListeners()
 	tally.connectPools()
 	tally.tcpBindPools()
 	tally.udpPools()
-	tally.trim()
-	return append(tally.fullest, tally.extra...), tally.omitted
 }
 
 // A tally is one run of Pools.
 type tally struct {
 	*Census
-	sight          sockets.Sight
-	bound          *ports.Set // that bind() touched
-	unconnected    *ports.Set // of listeners and idle sockets
-	limit, omitted int
-	wanted         map[Key]bool
-	inbound        func(*flow) bool
-	fullest, extra []Pool
+	sight       sockets.Sight
+	bound       *ports.Set // that bind() touched
+	unconnected *ports.Set // of listeners and idle sockets
+	wanted      map[Key]bool
+	inbound     func(*flow) bool
+	found       func(*Pool)
+	pool        Pool // reused, so that no pool is allocated
 }
 
 func (t *tally) tcpIsExact() bool { return t.sight.Kernel && t.sight.IdleBound }
 
-// offer completes a pool, and keeps it if it may be among the fullest.
-func (t *tally) offer(pool Pool) {
+// offer completes a pool, and passes it on.
+func (t *tally) offer(counted Pool) {
+	t.pool = counted
+	pool := &t.pool
 	pool.ephemeral, pool.bound, pool.unconnected = t.settings.Range, t.bound, t.unconnected
 	pool.Size = t.settings.Range.Size()
 	pool.Free = pool.Size
@@ -52,29 +49,9 @@ func (t *tally) offer(pool Pool) {
 		}
 		pool.FreeFast = pool.FastSize - pool.HeldFast
 	}
-	if pool.Implied || t.wanted[pool.Key] {
-		t.extra = append(t.extra, pool)
-		return
+	// At the limit, each pool's share of TIME_WAIT follows its share of the closing connections.
+	if t.recentTimeWait > 0 {
+		pool.LingeringLimit = int(float64(t.settings.MaxTimeWait) * float64(pool.Lingering.Recent()) / float64(t.recentTimeWait))
 	}
-	if len(t.fullest) >= t.limit && t.omitted > 0 && byFullness(pool, t.fullest[t.limit-1]) > 0 {
-		t.omitted++
-		return
-	}
-	if t.fullest = append(t.fullest, pool); len(t.fullest) >= 2*t.limit {
-		t.trim()
-	}
-}
-
-func (t *tally) trim() {
-	slices.SortFunc(t.fullest, byFullness)
-	kept := min(len(t.fullest), t.limit)
-	t.omitted += len(t.fullest) - kept
-	t.fullest = t.fullest[:kept]
-}
-
-func byFullness(a, b Pool) int {
-	if a.Free != b.Free {
-		return cmp.Compare(a.Free, b.Free)
-	}
-	return a.Key.compare(b.Key)
+	t.found(pool)
 }

@@ -15,38 +15,36 @@ const Never = time.Duration(math.MaxInt64)
 // horizon is how far a few minutes of samples are worth extrapolating.
 const horizon = 24 * time.Hour
 
-const (
-	// churnSteps of TIME_WAIT's ages must all be busy: anything shorter is a burst.
-	churnSteps = 5
-	// churnDoubt is the share of the churn that a limit must be reached without, since 15 s of it are a noisy guide to 60.
-	churnDoubt = 0.1
-)
+// churnDoubt is the share of the churn that a limit must be reached without, since 15 s of it are a noisy guide to 60.
+const churnDoubt = 0.1
 
 // RecentRate is the ports a second that have lately entered a TIME_WAIT that won't be reused.
-func RecentRate(ages pools.Ages) float64 { return rate(ages[:churnSteps]...) }
+func RecentRate(ages *pools.Ages) float64 { return rate(ages.Recent(), pools.RecentSteps) }
 
-func rate(steps ...int) float64 {
-	total := 0
-	for _, count := range steps {
-		total += count
-	}
-	return float64(total) / float64(len(steps)) / pools.AgeStep.Seconds()
-}
+func rate(count, steps int) float64 { return float64(count) / float64(steps) / pools.AgeStep.Seconds() }
 
-// churn is the recent rate, if it is steady enough to go on.
-func churn(ages pools.Ages) float64 {
-	if rate(slices.Min(ages[:churnSteps])) < RecentRate(ages)/2 {
+// churn is the recent rate, if every recent step was busy. Anything shorter is a burst.
+func churn(ages *pools.Ages) float64 {
+	if rate(slices.Min(ages[:pools.RecentSteps]), 1) < RecentRate(ages)/2 {
 		return 0
 	}
 	// A load that is falling is taken at its latest.
-	return min(RecentRate(ages), rate(ages[:2]...))
+	return min(RecentRate(ages), rate(ages[0]+ages[1], 2))
 }
 
 // A course is where a pool's use is heading.
 type course struct {
-	ages  pools.Ages
+	pool  *pools.Pool
 	churn float64 // ports a second, each for a minute
 	leak  float64 // ports a second, for good
+}
+
+// timeWaitRoom is how much more TIME_WAIT the kernel would let the pool have.
+func (c course) timeWaitRoom() float64 {
+	if c.pool.LingeringLimit == 0 {
+		return math.Inf(1)
+	}
+	return float64(max(0, c.pool.LingeringLimit-c.pool.Lingering.Total()))
 }
 
 // until is how long it takes for this many more ports to be in use.
@@ -57,18 +55,19 @@ func (c course) until(more float64) time.Duration {
 	if more <= 0 {
 		return 0
 	}
-	step := pools.AgeStep.Seconds()
+	step, ages, room := pools.AgeStep.Seconds(), &c.pool.Lingering, c.timeWaitRoom()
 	var lingering, grown, sure float64
 	reached := Never
 	// In each step the oldest TIME_WAIT sockets go, until all of today's have.
-	for i := range c.ages {
+	for i := range ages {
 		elapsed, before := step*float64(i+1), grown
-		lingering += c.churn*step - float64(c.ages[len(c.ages)-1-i])
-		grown = lingering + c.leak*elapsed
+		lingering += c.churn*step - float64(ages[len(ages)-1-i])
+		grown = min(lingering, room) + c.leak*elapsed
 		if grown >= more && reached == Never {
 			reached = seconds(elapsed - step*(grown-more)/(grown-before))
 		}
-		if sure = grown - min(max(lingering, 0), c.churn*elapsed*churnDoubt); sure >= more {
+		doubt := min(max(lingering, 0), c.churn*elapsed*churnDoubt)
+		if sure = min(lingering-doubt, room) + c.leak*elapsed; sure >= more {
 			return reached
 		}
 	}

@@ -12,8 +12,57 @@ const (
 
 // A point is the ports that programs kept at one sample.
 type point struct {
-	at   time.Time
-	kept int
+	at        time.Time
+	kept      int
+	closeWait bool // most were in CLOSE_WAIT, which no healthy program piles up
+}
+
+// nextSample is how far the latest rise is extrapolated, in samples. The extra quarter allows for an uneven leak.
+const nextSample = 1.25
+
+// latestRise is the growth between the last two points, in ports a second, if it looks like a leak too young
+// for leak to see. Such growth may stop at any time, so it is worth extrapolating only as far as ahead.
+func latestRise(points []point) (rate float64, ahead time.Duration) {
+	last := len(points) - 1
+	if last < 1 {
+		return 0, 0
+	}
+	rate, gap := growth(points[last-1], points[last]), points[last].at.Sub(points[last-1].at)
+	switch {
+	case !(rate > 0):
+		return 0, 0
+	case points[last-1].closeWait && points[last].closeWait && standsOut(points):
+		return rate, gap * shortTrend
+	case last < 2:
+		return 0, 0
+	}
+	// One rise is a step. The one before may be smaller, since a leak seldom begins just at a sample.
+	if before := growth(points[last-2], points[last-1]); before >= rate/4 && rate >= before*0.7 && standsOut(points) {
+		return rate, time.Duration(float64(gap) * nextSample)
+	}
+	return 0, 0
+}
+
+// standsOut says whether the latest run of rises is well beyond the pool's usual ups and downs.
+// The largest fall is left out, since it may be a restart of the program that leaks.
+func standsOut(points []point) bool {
+	var run, largest, second int
+	for i := 1; i < len(points); i++ {
+		if change := points[i].kept - points[i-1].kept; change > 0 {
+			run += change
+		} else {
+			run, largest, second = 0, max(largest, -change), max(second, min(largest, -change))
+		}
+	}
+	return run > 4*second
+}
+
+// growth is in ports a second.
+func growth(from, to point) float64 {
+	if !to.at.After(from.at) {
+		return 0
+	}
+	return float64(to.kept-from.kept) / to.at.Sub(from.at).Seconds()
 }
 
 // leak is the steady growth of the latest points, in ports a second, or else 0.
@@ -35,12 +84,9 @@ func leak(points []point, suspect bool) float64 {
 // growsThroughout refuses a step, and growth that is dying away.
 func growsThroughout(window []point) bool {
 	last := len(window) - 1
-	growth := func(from, to int) float64 {
-		return float64(window[to].kept-window[from].kept) / window[to].at.Sub(window[from].at).Seconds()
-	}
-	overall := growth(0, last)
+	overall := growth(window[0], window[last])
 	for fifth := range 5 {
-		if !(growth(fifth*last/5, (fifth+1)*last/5) >= overall/2) {
+		if growth(window[fifth*last/5], window[(fifth+1)*last/5]) < overall/2 {
 			return false
 		}
 	}

@@ -18,45 +18,90 @@ type Verdict struct {
 
 // A History is what earlier samples of a pool said. Its zero value is none.
 type History struct {
-	points               []point
-	cooling, coolingFast int
+	points          []point
+	latest, earlier cooling
+}
+
+// cooling is a sample's TIME_WAIT that was about to become reusable.
+type cooling struct {
+	at        time.Time
+	all, fast int
+}
+
+// Begin records that a new pool had no sockets of its own at an earlier time.
+func (h *History) Begin(pool *pools.Pool, at time.Time) {
+	h.points = []point{{at: at, kept: min(pool.ClosedToAll(), pool.Kept())}}
 }
 
 // Judge adds a sample to the history.
 func (h *History) Judge(pool *pools.Pool, at time.Time, limits Thresholds) Verdict {
+	// Samples less than a second apart would see the same sockets cooling.
+	if at.Sub(h.latest.at) >= time.Second {
+		h.earlier, h.latest = h.latest, cooling{at, pool.Cooling, pool.CoolingFast}
+	}
+	left := roomIn(pool, h.earlier, limits)
+
+	kept := pool.Kept()
+	latest := point{at, kept, pool.Held[pools.CloseWait]*2 > kept-pool.ClosedToAll() && pool.Held[pools.CloseWait] > 0}
+	h.points = append(h.points[max(0, len(h.points)-longTrend+1):], latest)
+	v := left.forecast(pool, leak(h.points, left.spare < 0 || latest.closeWait))
+
+	if rise, ahead := latestRise(h.points); rise > 2*v.Leak {
+		soon := left.forecast(pool, rise)
+		if soon.SlowIn < min(ahead, v.SlowIn) {
+			v.SlowIn, v.Leak = soon.SlowIn, rise
+		}
+		if soon.EmptyIn < min(ahead, v.EmptyIn) {
+			v.EmptyIn, v.Leak = soon.EmptyIn, rise
+		}
+	}
+	v.Severity = left.severity(pool, v, limits)
+	return v
+}
+
+// Alone is the severity of a pool that has no history. It allocates nothing.
+func Alone(pool *pools.Pool, limits Thresholds) report.Severity {
+	left := roomIn(pool, cooling{}, limits)
+	return left.severity(pool, left.forecast(pool, 0), limits)
+}
+
+// room is the ports that a pool has left: in all, and until the warning threshold.
+type room struct{ free, spare float64 }
+
+func roomIn(pool *pools.Pool, before cooling, limits Thresholds) room {
 	// TIME_WAIT that is reusable within a second counts only as far as the last sample had it too.
-	free := float64(pool.Free + max(0, pool.Cooling-h.cooling))
-	freeFast := float64(pool.FreeFast + max(0, pool.CoolingFast-h.coolingFast))
-	h.cooling, h.coolingFast = pool.Cooling, pool.CoolingFast
-
-	spare := freeFast - float64(pool.FastSize)*limits.WarningFastPercent/100
+	free := float64(pool.Free + max(0, pool.Cooling-before.all))
 	if pool.Protocol == sockets.UDP {
-		spare = free - float64(pool.Size)*limits.WarningUDPPercent/100
+		return room{free, free - float64(pool.Size)*limits.WarningUDPPercent/100}
 	}
+	freeFast := float64(pool.FreeFast + max(0, pool.CoolingFast-before.fast))
+	return room{free, freeFast - float64(pool.FastSize)*limits.WarningFastPercent/100}
+}
 
-	h.points = append(h.points[max(0, len(h.points)-longTrend+1):], point{at, pool.Kept()})
-	// No healthy program piles up CLOSE_WAIT.
-	suspect := spare < 0 || pool.Held[pools.CloseWait]*2 > pool.Kept()-pool.Held[pools.Reserved]
-	ahead := course{ages: pool.Lingering, churn: churn(pool.Lingering), leak: leak(h.points, suspect)}
-
-	v := Verdict{Severity: report.OK, SlowIn: Never, EmptyIn: ahead.until(free), Churn: ahead.churn, Leak: ahead.leak, Slow: spare < 0}
+func (r room) forecast(pool *pools.Pool, leak float64) Verdict {
+	ahead := course{pool: pool, churn: churn(&pool.Lingering), leak: leak}
+	v := Verdict{SlowIn: Never, EmptyIn: ahead.until(r.free), Churn: ahead.churn, Leak: leak, Slow: r.spare < 0}
 	if share := fastShare(pool); !v.Slow && share > 0 {
-		v.SlowIn = ahead.until(spare / share)
-	}
-	switch {
-	case free < float64(pool.Size)*limits.CriticalPercent/100 || v.EmptyIn < limits.CriticalWithin:
-		v.Severity = report.Critical
-	case v.Slow || min(v.SlowIn, v.EmptyIn) < limits.WarningWithin:
-		v.Severity = report.Warning
+		v.SlowIn = ahead.until(r.spare / share)
 	}
 	return v
+}
+
+func (r room) severity(pool *pools.Pool, v Verdict, limits Thresholds) report.Severity {
+	switch {
+	case r.free < float64(pool.Size)*limits.CriticalPercent/100 || v.EmptyIn < limits.CriticalWithin:
+		return report.Critical
+	case v.Slow || min(v.SlowIn, v.EmptyIn) < limits.WarningWithin:
+		return report.Warning
+	}
+	return report.OK
 }
 
 // fastShare is how much of a pool's growth falls in its fast half: all of it for
 // plain calls, half with IP_LOCAL_PORT_RANGE, and none for another program's bind().
 func fastShare(pool *pools.Pool) float64 {
 	reserved := float64(pool.Held[pools.Reserved])
-	used := float64(pool.Size-pool.Free) - reserved
+	used := float64(pool.Used()) - reserved
 	if pool.Protocol == sockets.UDP || used == 0 {
 		return 1
 	}

@@ -9,12 +9,19 @@ left:
     {{- else if .SlowIn}}, {{if .UDP}}low{{else}}slow{{end}} in {{.SlowIn}}
     {{- else if and .Slow .FreeFast}}, {{number .FreeFast}} of them fast
     {{- else if and .Slow .Free (not .UDP)}}, and {{.Call}}() is slow{{end}}.
+    {{- template "cost" .}}
+cost:
+  text: >-
+    {{if and .SlowSearches (not .NoPort)}} {{number .SlowSearches}} slow search{{if ne .SlowSearches 1}}es{{end}} cost {{.SlowCPU}} of CPU.{{end}}
+more/other-pools:
+  text: '{{count .Others "more pool"}} {{if eq .Others 1}}is{{else}}are{{end}} affected.'
 
 label/time-wait-churn: { text: TIME_WAIT churn }
 label/close-wait-leak: { text: CLOSE_WAIT leak }
 label/many-connections: { text: Too many connections }
 label/bound-ports: { text: Bound ports }
 label/udp-ports: { text: UDP ports }
+label/slow-searches: { text: Slow port searches }
 
 # A pool's headline follows its state, whatever the cause. Keep each under 26 characters.
 headline/empty: { text: 'Out of {{if .UDP}}UDP {{end}}ports' }
@@ -22,6 +29,9 @@ headline/failed: { text: Connects just failed }
 headline/few-left: { text: '{{if .UDP}}{{count .Free "UDP port"}}{{else}}{{count .Free "port"}}{{end}} left' }
 headline/few-fast-left: { text: '{{count .FreeFast "fast port"}} left' }
 headline/slow: { text: '{{if eq .Call "connect"}}Connects are slow{{else}}Ports are slow to find{{end}}' }
+headline/was-slow: { text: Connects were slow }
+headline/dipped: { text: '{{if .LowFree}}Dipped to {{count .LowFree "port"}}{{else}}Was out of ports{{end}}' }
+headline/eased: { text: Ports were running low }
 # The board adds " at 14:05".
 expected/empty: { text: Ports run out }
 expected/slow: { text: '{{if .UDP}}Ports run low{{else}}Slows down{{end}}' }
@@ -40,6 +50,19 @@ summary/drained:
   text: >-
     {{count .NoPort "connect"}}{{with .Who}} by {{.}}{{end}} {{.Where}} found no port,
     though {{number .Free}} of {{number .Size}} are free now.
+summary/out-of-reach:
+  text: >-
+    {{count .NoPort "connect"}}{{with .Who}} by {{.}}{{end}} {{.Where}} found no port, though {{number .Free}} of {{number .Size}} are free.
+    {{- if .Window}} It uses only ports {{.Window}}.{{else if .SetsSocketOptions}} It seems to use only part of the range.{{end}}
+summary/slow-searches:
+  text: >-
+    {{count .SlowSearches "connect"}}{{with .Who}} by {{.}}{{end}} {{.Where}} were slow to find a port, which cost {{.SlowCPU}} of CPU.
+    The pool was over half full, and has drained since.
+summary/eased:
+  text: >-
+    {{if .NoPort}}{{count .NoPort "connect"}} found no port. {{end -}}
+    {{.LowAgo}} ago, {{number .LowFree}} of {{number .LowSize}} ports were left {{.Where}}{{with .Who}}, because of {{.}}{{end}};
+    {{number .Free}} are free now.{{template "cost" .}}
 summary/bound-first:
   text: '{{or .Who "A program"}} calls bind() before connect(), which closes {{count .Held "port"}} {{.ClosedTo}}: {{template "left" .}}'
 summary/idle-bound:
@@ -71,7 +94,7 @@ relief/widen:
 
 # A fix is one of these, in the program's own terms where programs.yaml has them, and then each "also" that applies.
 fix/time-wait:
-  text: Reuse connections, with keep-alive or a pool, in place of one for each request.
+  text: Reuse connections, with keep-alive or a pool, instead of opening one for each request.
 fix/close-wait:
   text: Close each socket once the other end has, on error paths too. No setting clears CLOSE_WAIT; restarting the program does.
 fix/established:
@@ -81,9 +104,15 @@ fix/fin-wait:
 fix/syn-sent:
   text: Find why the destination doesn't answer. Give connects a short time-out, and back off between retries.
 fix/drained:
+  text: A burst used every port. {{template "limit" .}}
+fix/slow-searches:
+  text: A burst filled over half of the pool. {{template "limit" .}}
+limit:
+  text: Reuse connections, and cap how many are open at once.
+fix/out-of-reach:
   text: >-
-    Reuse connections and cap how many open at once, since a burst used every port.
-    If the program sets IP_LOCAL_PORT_RANGE, its window may be too small.
+    {{if .SetsSocketOptions}}Widen or remove the IP_LOCAL_PORT_RANGE that the program sets on its sockets. If it sets none, look
+    {{- else}}Look{{end}} for a program that binds most of the ports for a moment, or for a change to ip_local_port_range.
 fix/bound-first:
   text: Set IP_BIND_ADDRESS_NO_PORT before bind() and leave the port at 0, so that connect() picks it; or don't bind at all.
   snippet: |-
@@ -109,7 +138,9 @@ fix/stray/hidden:
   text: Run portgauge with CAP_SYS_ADMIN and CAP_SYS_PTRACE, or inside that container, to see which pool it was.
 
 also/sources:
-  text: 'Or spread the load over {{.Sources}} source addresses{{if eq .Call "connect"}}, bound with IP_BIND_ADDRESS_NO_PORT{{end}}.'
+  text: Or spread the load over {{.Sources}} source addresses, bound with IP_BIND_ADDRESS_NO_PORT.
+also/udp-sources:
+  text: Or spread the sockets over {{.Sources}} source addresses.
 also/socket-range:
   text: Setting IP_LOCAL_PORT_RANGE to the whole range on each socket ends the slow search, but adds no ports.
 also/keep-host:

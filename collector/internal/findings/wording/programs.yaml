@@ -1,4 +1,5 @@
-# Fixes in a program's own terms, as fix/CAUSE/PROGRAM. Each stands in for fix/CAUSE of pools.yaml or neighbours.yaml.
+# Fixes in a program's own terms, as fix/CAUSE/PROGRAM. Each replaces fix/CAUSE of pools.yaml or neighbours.yaml,
+# and likewise also/CURE/PROGRAM. They name only what the program's users can set.
 
 fix/time-wait/nginx:
   text: >-
@@ -35,7 +36,7 @@ fix/time-wait/go:
     transport.MaxIdleConnsPerHost = 100
     client := &http.Client{Transport: transport}
 fix/time-wait/java:
-  text: Share one HttpClient or connection pool in place of one for each request. HttpURLConnection keeps only 5 idle connections unless told.
+  text: Share one HttpClient or connection pool instead of making one for each request. HttpURLConnection keeps only 5 idle connections unless told.
   snippet: java -Dhttp.maxConnections=100
 fix/time-wait/python:
   text: Share one requests.Session or httpx.Client, with a pool as large as the number of threads. requests.get() connects anew each time.
@@ -58,6 +59,12 @@ fix/close-wait/python:
 fix/close-wait/node:
   text: Consume every response or destroy it, and end sockets that allow half-open. No setting clears CLOSE_WAIT; restarting the program does.
   snippet: response.resume();
+fix/close-wait/nginx:
+  text: >-
+    nginx closes its own connections, so look for a module or Lua code that doesn't, or for a worker that is stuck.
+    No setting clears CLOSE_WAIT; restarting nginx does.
+fix/close-wait/envoy:
+  text: Shorten the idle_timeout of tcp_proxy or of the cluster, which also ends half-closed connections.
 fix/close-wait/haproxy:
   text: Give half-closed connections a short life with timeout client-fin and timeout server-fin.
   snippet: |-
@@ -73,7 +80,7 @@ fix/established/envoy:
 fix/established/go:
   text: Cap the connections with Transport.MaxConnsPerHost or SetMaxOpenConns, and don't make a Transport for each request.
 fix/established/java:
-  text: Cap the connection pool, and share one client in place of one for each request.
+  text: Cap the connection pool, and share one client instead of making one for each request.
 fix/established/python:
   text: Share one session or client and cap its pool, with pool_maxsize and pool_block, httpx.Limits or aiohttp's limit_per_host.
 fix/established/node:
@@ -104,6 +111,30 @@ fix/bound-first/python:
   snippet: 'sock.setsockopt(socket.IPPROTO_IP, 24, 1)  # IP_BIND_ADDRESS_NO_PORT'
 fix/bound-first/node:
   text: Drop localAddress and localPort, since Node can't set IP_BIND_ADDRESS_NO_PORT. Choose the source address with a route's src.
+
+fix/syn-sent/nginx:
+  text: Find why the destination doesn't answer. Shorten proxy_connect_timeout, and let max_fails take the server out of use.
+fix/syn-sent/haproxy:
+  text: Find why the destination doesn't answer. Shorten timeout connect, and add check to the server line.
+
+fix/udp/nginx:
+  text: Each UDP session keeps a port until it ends. Set proxy_responses to the number of replies that you expect, and shorten proxy_timeout.
+fix/udp/java:
+  text: Share one DatagramSocket or DatagramChannel between destinations, and close those that are done.
+fix/udp/node:
+  text: Share one dgram socket between destinations, and close() those that are done.
+
+also/sources/nginx:
+  text: Or spread the load over {{.Sources}} source addresses, with split_clients and proxy_bind.
+also/sources/haproxy:
+  text: Or repeat the server line with {{.Sources}} different source addresses.
+# Giving these a local address would close each port to every other destination.
+also/sources/java:
+  text: '{{template "more-destinations" .}}'
+also/sources/node:
+  text: '{{template "more-destinations" .}}'
+more-destinations:
+  text: Or let the destination listen on {{.Sources}} addresses or ports, and spread the load over them.
 
 fix/backlog/nginx:
   text: Add workers so that nginx accepts sooner, and for bursts raise backlog= on its listen line above {{number .Backlog}}.

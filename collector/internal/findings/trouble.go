@@ -1,0 +1,105 @@
+package findings
+
+import (
+	"time"
+
+	"portgauge/collector/internal/pools"
+	"portgauge/collector/internal/report"
+	"portgauge/collector/internal/sockets"
+	"portgauge/collector/internal/verdict"
+)
+
+// A Trouble is a pool that isn't ok, and the others that are in trouble for the same cause.
+type Trouble struct {
+	Pool *pools.Pool // the worst of them
+	// Origin is the pool whose sockets are the cause, or Anywhere for ports that are bound or reserved.
+	Origin        pools.Key
+	Others        []pools.Key
+	OthersOmitted int
+
+	At       time.Time
+	Verdict  verdict.Verdict
+	Counted  report.Severity  // what the count alone says; the verdict may be worse
+	Searches verdict.Searches // in all of the pools
+	Connects int              // recent ones, in the worst pool
+	Low      *Low             // nil if no recent count showed trouble
+}
+
+// A Low is the count that a pool's severity is held from.
+type Low struct {
+	Pool pools.Pool
+	At   time.Time
+}
+
+// A cause has a finding's code, and the name of its wording.
+type cause struct{ code, wording string }
+
+var (
+	causes = map[pools.Hold]cause{
+		pools.Reserved:    {"bound-ports", "reserved"},
+		pools.Listening:   {"bound-ports", "listening"},
+		pools.IdleBound:   {"bound-ports", "idle-bound"},
+		pools.BoundFirst:  {"bound-ports", "bound-first"},
+		pools.Established: {"many-connections", "established"},
+		pools.TimeWait:    {"time-wait-churn", "time-wait"},
+		pools.CloseWait:   {"close-wait-leak", "close-wait"},
+		pools.FinWait2:    {"many-connections", "fin-wait"},
+		pools.SynSent:     {"many-connections", "syn-sent"},
+		pools.Other:       {"many-connections", "established"},
+	}
+	udpCause        = cause{"udp-ports", "udp"}
+	drainedCause    = cause{"many-connections", "drained"}
+	outOfReachCause = cause{"many-connections", "out-of-reach"}
+	slowCause       = cause{"slow-searches", "slow-searches"}
+)
+
+// hasEased is true once the pool is less than half as full as when it was low.
+func (t Trouble) hasEased() bool {
+	return t.Counted == report.OK && t.Low != nil && t.Pool.Fullness()*2 < t.Low.Pool.Fullness()
+}
+
+// causeCount is the count that shows the cause.
+func (t Trouble) causeCount() *pools.Pool {
+	if t.hasEased() {
+		return &t.Low.Pool
+	}
+	return t.Pool
+}
+
+// MainHold is what fills the pool, or did if it has eased since.
+func (t Trouble) MainHold() pools.Hold { return t.causeCount().MainHold(t.Origin == pools.Anywhere) }
+
+// reusesTooFast is for TIME_WAIT that, even when it is reused, allows only one range a second.
+func (t Trouble) reusesTooFast() bool {
+	return t.Pool.Reusable > t.Pool.Size/2 || t.Counted == report.OK && t.Pool.Reusable+t.Pool.Cooling > t.Pool.Size/4
+}
+
+// HasRoomOutOfReach is true if connects found no port in a pool that has room, and that nothing shows to have been full.
+// Connects that may use the whole range can fill the slow half only through slow searches.
+func (t Trouble) HasRoomOutOfReach() bool {
+	pool := t.Pool
+	slowHalfLeft := pool.Free - pool.FreeFast
+	if t.Low != nil {
+		slowHalfLeft = min(slowHalfLeft, t.Low.Pool.Free-t.Low.Pool.FreeFast)
+	}
+	return t.Searches.NoPort > 0 && pool.Reusable <= pool.Size/2 && slowHalfLeft > t.Searches.Slow+pool.Size/10
+}
+
+func (t Trouble) cause() cause {
+	hold, bySearchesAlone := t.MainHold(), t.Counted == report.OK && t.Low == nil
+	switch {
+	case t.Origin == pools.Anywhere:
+		return causes[hold]
+	case t.Pool.Protocol == sockets.UDP:
+		return udpCause
+	case t.HasRoomOutOfReach():
+		return outOfReachCause
+	case (bySearchesAlone || t.Searches.NoPort > 0) && t.reusesTooFast():
+		return causes[pools.TimeWait]
+	case !bySearchesAlone || t.Pool.Fullness() >= 0.25:
+		return causes[hold]
+	case t.Searches.NoPort > 0:
+		return drainedCause
+	}
+	return slowCause
+}

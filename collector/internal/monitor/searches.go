@@ -1,0 +1,111 @@
+package monitor
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"portgauge/collector/internal/connects"
+	"portgauge/collector/internal/histogram"
+	"portgauge/collector/internal/pools"
+	"portgauge/collector/internal/report"
+	"portgauge/collector/internal/verdict"
+)
+
+// searches has only the pools whose searches went badly.
+type searches = map[pools.Key]verdict.Searches
+
+// slowSearchWindow is how long slow searches are added up for.
+const slowSearchWindow = time.Minute
+
+// hold is how long a pool must stay better before its severity falls. A drill is too short to wait.
+func (m *Monitor) hold() time.Duration {
+	if m.options.Drill {
+		return m.memory()
+	}
+	return 6 * min(samplePeriod, m.options.Interval)
+}
+
+// noteSearches gives each namespace the searches of a sample that were slow or found no port.
+func (m *Monitor) noteSearches(sample connects.Sample) {
+	bySite := map[*site]searches{}
+	for pool, tally := range sample.Pools {
+		s := m.sites[pool.Namespace]
+		if s == nil || tally.Connects.NoPort == 0 && tally.Connects.SlowSearches == 0 {
+			continue
+		}
+		if bySite[s] == nil {
+			bySite[s] = searches{}
+		}
+		bySite[s][pools.ConnectKey(pool.Source, pool.Destination)] = verdict.Searches{
+			NoPort: int(tally.Connects.NoPort), Program: mostOftenWithNoPort(tally),
+			Slow: int(tally.Connects.SlowSearches), SlowCPU: timeOfLongest(tally.Search, tally.Connects.SlowSearches),
+		}
+	}
+	for s, seen := range bySite {
+		s.searches.add(m.now(), seen)
+	}
+	for _, s := range m.sites {
+		s.searches.forgetUpTo(m.cutoffAfter(slowSearchWindow))
+	}
+}
+
+func mostOftenWithNoPort(tally *connects.Tally) (name string) {
+	var most uint64
+	for program, calls := range tally.Programs {
+		if count := calls.Connects.NoPort; count > most || count == most && program.Name < name {
+			name, most = program.Name, count
+		}
+	}
+	return name
+}
+
+// timeOfLongest is what is left of a histogram's sum without all but its count longest durations.
+func timeOfLongest(h report.Histogram, count uint64) time.Duration {
+	total, others := time.Duration(h.SumNS), h.Count-min(count, h.Count)
+	for _, bucket := range slices.Sorted(maps.Keys(h.Buckets)) {
+		taken := min(others, h.Buckets[bucket])
+		total -= time.Duration(taken) * (histogram.Edge(bucket-1) + histogram.Edge(bucket)) / 2
+		others -= taken
+	}
+	if count == 0 {
+		return 0
+	}
+	return max(total, 0)
+}
+
+// recentSearches adds up the failures within the hold. A pool that had a bad search in that time also gets the slow ones of the whole window.
+func (m *Monitor) recentSearches(s *site) searches {
+	sums, cutoff := searches{}, m.cutoffAfter(m.hold())
+	for _, e := range slices.Backward(s.searches) {
+		for key, seen := range e.value {
+			later, known := sums[key]
+			if !e.at.After(cutoff) {
+				if seen.NoPort = 0; !known {
+					continue
+				}
+			}
+			seen.Add(later)
+			sums[key] = seen
+		}
+	}
+	return sums
+}
+
+// hasUnjudgedSearches says whether a visit would raise the severity of one of the namespace's pools.
+func (m *Monitor) hasUnjudgedSearches(s *site) bool {
+	unjudged := m.recentSearches(s)
+	if len(unjudged) == 0 {
+		return false
+	}
+	judged := map[pools.Key]int{}
+	for _, p := range s.pools {
+		judged[p.Key] = p.verdict.Severity.Rank()
+	}
+	for key, seen := range unjudged {
+		if seen.Severity(m.options.Thresholds).Rank() > judged[key] {
+			return true
+		}
+	}
+	return false
+}
