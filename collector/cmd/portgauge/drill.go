@@ -76,15 +76,15 @@ With --url it reports to a panel as the host NAME-drill, which leaves when the d
 func (d *drillFlags) run(ctx context.Context) (err error) {
 	send := func(report.Report) {}
 	if d.panel.url != "" {
-		courier, startErr := d.panel.start("", daemon.NewLog(os.Stderr))
+		sender, startErr := d.panel.start("", daemon.NewLog(os.Stderr))
 		if startErr != nil {
 			return startErr
 		}
-		send = courier.Send
+		send = sender.Send
 		defer func() {
 			patience, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 			defer cancel()
-			if courier.Close(patience) != nil || courier.Stats().Delivered == 0 {
+			if sender.Close(patience) != nil || sender.Stats().Delivered == 0 {
 				err = errors.Join(err, errors.New("the panel did not take all of the drill's reports"))
 			}
 		}()

@@ -22,7 +22,7 @@ func (p *panelFlags) register(flags *pflag.FlagSet) {
 }
 
 // start begins delivery. With a stateDir of "", unsent reports wait in memory.
-func (p *panelFlags) start(stateDir string, log *slog.Logger) (*delivery.Courier, error) {
+func (p *panelFlags) start(stateDir string, log *slog.Logger) (*delivery.Sender, error) {
 	token, err := p.readToken()
 	if err != nil {
 		return nil, err

@@ -84,15 +84,15 @@ func (o *runOptions) run(ctx context.Context, log *slog.Logger) error {
 	var exporter metrics.Exporter
 	publish := exporter.Publish
 	if o.panel.url != "" {
-		courier, err := o.panel.start(o.stateDir, log)
+		sender, err := o.panel.start(o.stateDir, log)
 		if err != nil {
 			return err
 		}
-		defer o.finish(courier, log)
-		exporter.Delivery = courier.Stats
+		defer o.finish(sender, log)
+		exporter.Delivery = sender.Stats
 		publish = func(latest report.Report) {
 			exporter.Publish(latest)
-			courier.Send(latest)
+			sender.Send(latest)
 		}
 	}
 	if o.metrics != "" {
@@ -113,14 +113,14 @@ func (o *runOptions) run(ctx context.Context, log *slog.Logger) error {
 	return nil
 }
 
-func (o *runOptions) finish(courier *delivery.Courier, log *slog.Logger) {
+func (o *runOptions) finish(sender *delivery.Sender, log *slog.Logger) {
 	grace := stopGrace
 	if o.ephemeral {
 		grace = leaveGrace
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
-	if err := courier.Close(ctx); err != nil {
+	if err := sender.Close(ctx); err != nil {
 		log.Warn("stopping", "error", err)
 	}
 }

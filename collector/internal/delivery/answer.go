@@ -12,8 +12,9 @@ import (
 
 const (
 	// maxRetryAfter keeps one odd answer from silencing a host for good.
-	maxRetryAfter = time.Hour
-	maxQuoteBytes = 400
+	maxRetryAfter   = time.Hour
+	maxBacklogAfter = 24 * time.Hour
+	maxQuoteBytes   = 400
 )
 
 type problem struct {
@@ -36,6 +37,8 @@ type rejection struct {
 	detail     string
 	fromPanel  bool // and not from a proxy, or another server at that address
 	retryAfter time.Duration
+	// backlogAfter is how long old reports must wait. New ones need not, whatever retryAfter says.
+	backlogAfter time.Duration
 }
 
 func (r *rejection) Error() string {
@@ -54,6 +57,9 @@ func (r *rejection) blamesReports() bool {
 
 func readAnswer(response *http.Response, body []byte, count int, token string) ([]receipt, error) {
 	rejected := &rejection{status: response.StatusCode, retryAfter: retryAfter(response.Header, time.Now())}
+	if response.StatusCode == http.StatusServiceUnavailable {
+		rejected.backlogAfter, _ = parseSeconds(response.Header.Get("X-Backlog-After"), maxBacklogAfter)
+	}
 	var cause problem
 	switch {
 	case response.StatusCode == http.StatusOK:
@@ -78,8 +84,8 @@ func readAnswer(response *http.Response, body []byte, count int, token string) (
 // retryAfter reads both forms of RFC 9110, 10.2.3. A date counts from the server's own clock.
 func retryAfter(header http.Header, now time.Time) time.Duration {
 	text := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(text, 10, 64); err == nil {
-		return time.Duration(min(seconds, uint64(maxRetryAfter/time.Second))) * time.Second
+	if wait, ok := parseSeconds(text, maxRetryAfter); ok {
+		return wait
 	}
 	until, err := http.ParseTime(text)
 	if err != nil {
@@ -89,6 +95,14 @@ func retryAfter(header http.Header, now time.Time) time.Duration {
 		now = serverTime
 	}
 	return min(max(until.Sub(now), 0), maxRetryAfter)
+}
+
+func parseSeconds(text string, limit time.Duration) (time.Duration, bool) {
+	seconds, err := strconv.ParseUint(text, 10, 64)
+	if err != nil {
+		return 0, false
+	}
+	return time.Duration(min(seconds, uint64(limit/time.Second))) * time.Second, true
 }
 
 // quotable makes a server's words fit for the log. Some servers repeat the request's headers.

@@ -9,7 +9,7 @@ import (
 )
 
 // encode keeps a report within the panel's limit. Reports are largest when much
-// is wrong, which is no time to be refused; so the least of the detail gives way.
+// is wrong, which is no time to be refused; so the least important detail is left out.
 func encode(r report.Report) ([]byte, error) {
 	r.Pools = slices.Clone(r.Pools)
 	for {
@@ -29,7 +29,13 @@ func shorten(r *report.Report) bool {
 		}
 	}
 	if len(r.Findings) > 1 {
-		r.Findings = r.Findings[:len(r.Findings)*9/10]
+		kept := len(r.Findings) * 9 / 10
+		for _, lost := range r.Findings[kept:] {
+			if lost.Severity != report.OK {
+				r.FindingsOmitted++
+			}
+		}
+		r.Findings = r.Findings[:kept]
 		return true
 	}
 	return false

@@ -35,6 +35,11 @@ func (l *statusLog) failed(err error) {
 	}
 }
 
+func (l *statusLog) postponed(answer *rejection) {
+	l.log.Info("the panel can't store old reports for now; they wait in the spool, and new ones are still sent",
+		"wait", answer.backlogAfter, "reason", answer.detail)
+}
+
 func (l *statusLog) refused(reason string) {
 	if l.refusals.add(reason) {
 		l.log.Error("the panel refused a report, which is dropped; more of the kind are counted, not logged", "reason", reason)

@@ -138,28 +138,28 @@ func answerProblem(status int, detail string) script {
 	}
 }
 
-// A sender is a courier that hurries, and whose log can be read.
-type sender struct {
-	*Courier
+// A testSender has short waits, and a log that can be read.
+type testSender struct {
+	*Sender
 	t       *testing.T
 	logPath string
 	closed  bool
 }
 
-func startSender(t *testing.T, options Options) *sender {
+func startSender(t *testing.T, options Options) *testSender {
 	return startSenderAt(t, options, 5*time.Millisecond)
 }
 
-func startSenderAt(t *testing.T, options Options, pace time.Duration) *sender {
+func startSenderAt(t *testing.T, options Options, pace time.Duration) *testSender {
 	t.Helper()
-	s := &sender{t: t, logPath: filepath.Join(t.TempDir(), "log")}
+	s := &testSender{t: t, logPath: filepath.Join(t.TempDir(), "log")}
 	file, _ := os.Create(s.logPath)
 	options.Log = slog.New(slog.NewTextHandler(file, nil))
 	if options.Token == nil {
 		options.Token = func() string { return secret }
 	}
 	var err error
-	if s.Courier, err = start(options, pace); err != nil {
+	if s.Sender, err = start(options, pace); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
@@ -174,21 +174,21 @@ func startSenderAt(t *testing.T, options Options, pace time.Duration) *sender {
 	return s
 }
 
-func (s *sender) stop(grace time.Duration) error {
+func (s *testSender) stop(grace time.Duration) error {
 	s.closed = true
 	ctx, cancel := context.WithTimeout(context.Background(), grace)
 	defer cancel()
 	return s.Close(ctx)
 }
 
-func (s *sender) send(first, last uint64) {
+func (s *testSender) send(first, last uint64) {
 	for seq := first; seq <= last; seq++ {
 		s.Send(report.Report{Host: "edge", Seq: seq})
 	}
 }
 
 // backlog is what an earlier run would have left.
-func (s *sender) backlog(first, last uint64, host string) {
+func (s *testSender) backlog(first, last uint64, host string) {
 	for seq := first; seq <= last; seq++ {
 		encoded, _ := encode(report.Report{Host: host, Seq: seq})
 		s.spool.Add(encoded)
@@ -196,13 +196,13 @@ func (s *sender) backlog(first, last uint64, host string) {
 }
 
 // deliver sends one report, and waits until none is left.
-func (s *sender) deliver(seq uint64) {
+func (s *testSender) deliver(seq uint64) {
 	s.t.Helper()
 	s.send(seq, seq)
 	s.awaitEmpty()
 }
 
-func (s *sender) awaitEmpty() {
+func (s *testSender) awaitEmpty() {
 	s.t.Helper()
 	defer func() {
 		if s.t.Failed() {
@@ -212,14 +212,14 @@ func (s *sender) awaitEmpty() {
 	nstest.Eventually(s.t, "the spool is empty", func() bool { return s.Stats().Waiting == 0 })
 }
 
-func (s *sender) awaitLog(text string) {
+func (s *testSender) awaitLog(text string) {
 	s.t.Helper()
 	nstest.Eventually(s.t, "the log says "+text, func() bool { return s.logged(text) > 0 })
 }
 
-func (s *sender) log() string {
+func (s *testSender) log() string {
 	text, _ := os.ReadFile(s.logPath)
 	return string(text)
 }
 
-func (s *sender) logged(text string) int { return strings.Count(s.log(), text) }
+func (s *testSender) logged(text string) int { return strings.Count(s.log(), text) }

@@ -64,11 +64,15 @@ func (f *folder) open() ([]*entry, error) {
 	var entries []*entry
 	for _, file := range files {
 		e, ok := parseName(file.Name())
-		info, err := file.Info()
-		if ok && err == nil && info.Mode().IsRegular() {
-			e.size, f.lastOrder = info.Size(), max(f.lastOrder, e.order)
-			entries = append(entries, e)
+		if !ok || !file.Type().IsRegular() {
+			continue
 		}
+		// A file whose size can't be read now is kept all the same.
+		e.size = blockBytes
+		if info, err := file.Info(); err == nil {
+			e.size = info.Size()
+		}
+		entries, f.lastOrder = append(entries, e), max(f.lastOrder, e.order)
 	}
 	slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(a.order, b.order) })
 	return entries, nil
@@ -103,17 +107,15 @@ func (f *folder) write(e *entry) error {
 	return nil
 }
 
+// read gives a file's bytes. Its error says nothing about whether they are good.
 func (f *folder) read(e *entry) ([]byte, error) {
 	file, err := os.Open(f.path(e.name()))
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	report, err := unpack(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Name(), err)
-	}
-	return report, nil
+	// No report packs to this much, so what is cut off here fails to unpack.
+	return io.ReadAll(io.LimitReader(file, 2*MaxReportBytes))
 }
 
 // remove may fail unheard: the next run sends the report again, which changes nothing.
@@ -134,8 +136,8 @@ func pack(report []byte) []byte {
 }
 
 // unpack returns only what can stand in a batch without spoiling the rest of it.
-func unpack(packed io.Reader) ([]byte, error) {
-	reader, err := gzip.NewReader(packed)
+func unpack(packed []byte) ([]byte, error) {
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
 	if err != nil {
 		return nil, err
 	}

@@ -3,8 +3,8 @@
 package spool
 
 import (
-	"bytes"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"maps"
 	"slices"
@@ -15,6 +15,9 @@ import (
 const (
 	MaxAge   = 24 * time.Hour
 	MaxBytes = 50_000_000
+	// grace is how long nothing expires for, after a start or after a wait that the panel asked for. The age of an
+	// earlier run's reports is known only by a clock that may have been changed, so each gets a chance to be sent.
+	grace = time.Hour
 	// MaxReportBytes is the panel's limit for one report.
 	MaxReportBytes = 256 << 10
 	// maxMemoryBytes bounds the reports that the disk wouldn't take.
@@ -40,30 +43,43 @@ type Item struct {
 }
 
 type entry struct {
-	order  uint64 // its place on disk, whatever the clock does
-	added  time.Time
-	size   int64
-	packed []byte // nil once it is on disk
+	order     uint64        // its place on disk, whatever the clock does
+	added     time.Time     // by the wall clock, for its file's name
+	expires   time.Duration // by the spool's uptime, which no change of the clock moves
+	postponed bool
+	size      int64
+	packed    []byte // nil once it is on disk
+}
+
+type latest struct {
+	entry  *entry
+	packed []byte
 }
 
 // A Spool is safe for concurrent use.
 type Spool struct {
 	log      *slog.Logger
 	now      func() time.Time
+	uptime   func() time.Duration
 	maxBytes int64
 
-	mutex       sync.Mutex
-	folder      *folder  // nil when there is only memory
-	entries     []*entry // oldest first
-	dropped     map[Reason]uint64
-	diskFailing bool
+	mutex        sync.Mutex
+	folder       *folder  // nil when there is only memory
+	entries      []*entry // oldest first
+	dropped      map[Reason]uint64
+	diskFailing  bool
+	unreadable   bool // a file couldn't be read, and that was logged
+	postponed    bool
+	keepAllUntil time.Duration
+	latest       latest // the newest report can be sent even when no file can be opened
 }
 
 // Open takes over what an earlier run left under stateDir; with "" it keeps
 // everything in memory. It fails only when another collector is using the folder.
 func Open(stateDir string, log *slog.Logger) (*Spool, error) {
+	opened := time.Now()
 	s := &Spool{
-		log: log, now: time.Now, maxBytes: MaxBytes,
+		log: log, now: time.Now, uptime: func() time.Duration { return time.Since(opened) }, maxBytes: MaxBytes,
 		dropped: map[Reason]uint64{Expired: 0, Overflow: 0, Damaged: 0, Refused: 0},
 	}
 	if stateDir == "" {
@@ -83,7 +99,8 @@ func (s *Spool) Add(report []byte) {
 	packed := pack(report)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.entries = append(s.entries, &entry{added: s.now(), size: int64(len(packed)), packed: packed})
+	e := &entry{added: s.now(), expires: s.uptime() + MaxAge, size: int64(len(packed)), packed: packed}
+	s.entries, s.latest = append(s.entries, e), latest{e, packed}
 	s.trim()
 	if s.folder != nil {
 		s.noteDisk(s.save())
@@ -91,16 +108,16 @@ func (s *Spool) Add(report []byte) {
 }
 
 // Newest returns up to count reports, the newest first. It stops short of
-// maxBytes of JSON, but returns at least one report if any is waiting.
+// maxBytes of JSON, but returns at least one report if any can be sent. It passes
+// over those that are postponed, and keeps for later those that can't be read now.
 func (s *Spool) Newest(count, maxBytes int) []Item {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	s.trim()
 	var items []Item
 	for i := len(s.entries) - 1; i >= 0 && len(items) < count; i-- {
-		report, err := s.load(s.entries[i])
-		if err != nil {
-			s.drop(i, Damaged, "error", err)
+		report := s.load(i)
+		if report == nil {
 			continue
 		}
 		if maxBytes -= len(report); maxBytes < 0 && len(items) > 0 {
@@ -122,6 +139,26 @@ func (s *Spool) Settle(item Item, refused bool) {
 	s.remove(i)
 	if refused {
 		s.dropped[Refused]++
+	}
+}
+
+// Postpone sets aside a report and all older ones, until Resume. Nothing expires meanwhile.
+func (s *Spool) Postpone(newest Item) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.postponed = true
+	for _, e := range s.entries[:slices.Index(s.entries, newest.entry)+1] {
+		e.postponed = true
+	}
+}
+
+// Resume ends Postpone.
+func (s *Spool) Resume() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.postponed, s.keepAllUntil = false, s.uptime()+grace
+	for _, e := range s.entries {
+		e.postponed = false
 	}
 }
 
@@ -155,7 +192,10 @@ func (s *Spool) save() error {
 		if err != nil {
 			return err
 		}
-		s.entries = append(found, s.entries...)
+		for _, e := range found {
+			e.expires = s.uptime() + MaxAge - min(max(s.now().Sub(e.added), 0), MaxAge)
+		}
+		s.entries, s.keepAllUntil = append(found, s.entries...), s.uptime()+grace
 	}
 	for _, e := range s.entries {
 		if e.packed == nil {
@@ -168,22 +208,45 @@ func (s *Spool) save() error {
 	return nil
 }
 
-func (s *Spool) load(e *entry) ([]byte, error) {
-	if e.packed != nil {
-		return unpack(bytes.NewReader(e.packed))
+// load gives nil for a report that can't be sent now. It drops one only if its bytes are bad, or its file is gone.
+func (s *Spool) load(i int) []byte {
+	e := s.entries[i]
+	if e.postponed {
+		return nil
 	}
-	return s.folder.read(e)
+	packed, err := e.packed, error(nil)
+	if e == s.latest.entry {
+		packed = s.latest.packed
+	} else if packed == nil {
+		packed, err = s.folder.read(e)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if !s.unreadable {
+			s.log.Warn("can't read a report in the spool; it is kept, and tried again after each new report", "error", err)
+		}
+		s.unreadable = true
+		return nil
+	}
+	var report []byte
+	if err == nil {
+		report, err = unpack(packed)
+	}
+	if err != nil {
+		s.drop(i, Damaged, "file", e.name(), "error", err)
+	}
+	return report
 }
 
 func (s *Spool) trim() {
 	var total, inMemory int64
-	now := s.now()
+	now := s.uptime()
+	mayExpire := !s.postponed && now >= s.keepAllUntil
 	for i := len(s.entries) - 1; i >= 0; i-- {
 		e := s.entries[i]
 		total += (e.size + blockBytes - 1) / blockBytes * blockBytes
 		inMemory += int64(len(e.packed))
 		switch {
-		case now.Sub(e.added) > MaxAge:
+		case mayExpire && now > e.expires:
 			s.drop(i, Expired)
 		case total > s.maxBytes, e.packed != nil && inMemory > maxMemoryBytes:
 			s.drop(i, Overflow)
@@ -203,6 +266,7 @@ func (s *Spool) remove(i int) {
 		s.folder.remove(s.entries[i])
 	}
 	s.entries = slices.Delete(s.entries, i, i+1)
+	s.unreadable = s.unreadable && len(s.entries) > 0
 }
 
 func (s *Spool) noteDisk(err error) {

@@ -84,33 +84,8 @@ func TestFormat1OpensWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	s, _ := open(t, dir)
-	s.now = func() time.Time { return time.Unix(1798206600, 0) }
 	add(s, 3)
 	expect(t, s, `3 {"version":1,"seq":2} {"version":1,"seq":1}`, Damaged, 0)
-}
-
-func TestReportsExpireAfterADay(t *testing.T) {
-	dir := t.TempDir()
-	s, _ := open(t, dir)
-	for _, hoursAgo := range []int{25, 23, 0} {
-		s.now = func() time.Time { return time.Now().Add(-time.Duration(hoursAgo) * time.Hour) }
-		add(s, hoursAgo)
-	}
-	expect(t, s, "0 23", Expired, 1)
-	if len(files(dir)) != 2 {
-		t.Fatal(files(dir))
-	}
-}
-
-func TestAClockSetBackKeepsTheOrder(t *testing.T) {
-	dir := t.TempDir()
-	s, _ := open(t, dir)
-	add(s, 1)
-	s.now = func() time.Time { return time.Now().Add(-time.Hour) }
-	add(s, 2)
-	s.Close()
-	s, _ = open(t, dir)
-	expect(t, s, "2 1", Expired, 0)
 }
 
 func TestTheOldestMakeRoomAndAFileCostsABlock(t *testing.T) {
@@ -157,6 +132,53 @@ func TestDamagedFilesAreCountedAndOthersAreLeftAlone(t *testing.T) {
 			t.Error(err)
 		}
 	}
+}
+
+func TestReportsOutlastALackOfOpenFiles(t *testing.T) {
+	nstest.Run(t, func(ns *nstest.Namespace) { // for a process of its own
+		dir := ns.TempDir()
+		s, log := open(ns, dir)
+		add(s, 1, 2, 3)
+		var usual unix.Rlimit
+		ns.Check(unix.Getrlimit(unix.RLIMIT_NOFILE, &usual))
+		withNoFiles := func(work func()) {
+			ns.Check(unix.Setrlimit(unix.RLIMIT_NOFILE, &unix.Rlimit{Max: usual.Max}))
+			defer unix.Setrlimit(unix.RLIMIT_NOFILE, &usual)
+			work()
+		}
+		withNoFiles(func() {
+			expect(ns.T, s, "3", Damaged, 0)
+			add(s, 4)
+			expect(ns.T, s, "4", Damaged, 0)
+		})
+		expect(ns.T, s, "4 3 2 1", Damaged, 0)
+		if s.Close() != 0 || strings.Count(log.String(), "can't read") != 1 {
+			ns.Fatal(log)
+		}
+
+		withNoFiles(func() {
+			s, _ = open(ns, dir)
+			add(s, 5)
+		})
+		add(s, 6)
+		expect(ns.T, s, "6 5 4 3 2 1", Damaged, 0)
+	})
+}
+
+func TestAFileThatFailsWhileBeingReadIsKeptAndOneThatIsGoneIsCounted(t *testing.T) {
+	dir := t.TempDir()
+	s, _ := open(t, dir)
+	add(s, 1, 2, 3, 4)
+	paths, aside := files(dir), filepath.Join(dir, "aside")
+	// A folder opens, and then fails to be read, as a file on a failing disk does.
+	if err := errors.Join(os.Rename(paths[1], aside), os.Mkdir(paths[1], 0o700), os.Remove(paths[2])); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, s, "4 1", Damaged, 1)
+	if err := errors.Join(os.Remove(paths[1]), os.Rename(aside, paths[1])); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, s, "4 2 1", Damaged, 1)
 }
 
 func TestTwoCollectorsCannotShareAFolder(t *testing.T) {

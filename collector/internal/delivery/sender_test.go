@@ -208,7 +208,7 @@ func TestRefusedReportsAreLoggedOnceCountedAndBlockNothing(t *testing.T) {
 	}
 }
 
-func TestAReportThatSpoilsItsWholeBatchIsCornered(t *testing.T) {
+func TestAReportThatSpoilsItsWholeBatchIsIsolated(t *testing.T) {
 	for name, refuse := range map[string]script{
 		"by the panel": answerProblem(http.StatusBadRequest, "nested too deeply"),
 		"by a proxy": func(w http.ResponseWriter, _ request) bool {
@@ -273,14 +273,14 @@ func TestAnOversizedReportKeepsItsPoolsAndItsWorstFindings(t *testing.T) {
 	histogram := &report.Histogram{Buckets: buckets}
 	original := report.Report{
 		Pools:    slices.Repeat([]report.Pool{{Latency: &report.Latency{Search: histogram, Handshake: histogram}}}, report.MaxPools),
-		Findings: slices.Repeat([]report.Finding{{Fix: strings.Repeat("x", report.MaxText)}}, report.MaxFindings),
+		Findings: slices.Repeat([]report.Finding{{Severity: report.Warning, Fix: strings.Repeat("x", report.MaxText)}}, report.MaxFindings),
 	}
 	original.Findings[0].Code = "worst"
 	encoded, err := encode(original)
 	var got report.Report
 	json.Unmarshal(encoded, &got)
 	if err != nil || len(encoded) > spool.MaxReportBytes || len(got.Pools) != report.MaxPools || got.Pools[0].Latency == nil ||
-		len(got.Findings) < 90 || got.Findings[0].Code != "worst" || original.Pools[1].Latency == nil {
+		len(got.Findings) < 90 || len(got.Findings)+got.FindingsOmitted != report.MaxFindings || got.Findings[0].Code != "worst" || original.Pools[1].Latency == nil {
 		t.Fatal(err, len(encoded), len(got.Pools), len(got.Findings))
 	}
 }

@@ -1,0 +1,175 @@
+package delivery
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"portgauge/collector/internal/spool"
+)
+
+const (
+	maxBatchReports = 60
+	// maxBatchBytes is well under the panel's limit, to keep requests short on a slow link.
+	maxBatchBytes = 1 << 20
+	// maxBackoff matters only between reports, since each new one is tried at once.
+	maxBackoff       = 5 * time.Minute
+	maxBacklogSpread = 5 * time.Minute
+)
+
+func (s *Sender) run(ctx context.Context) {
+	defer close(s.done)
+	for {
+		select {
+		case <-s.fresh:
+			s.sendAll(ctx)
+		case <-s.backlogDue:
+			s.backlogDue = nil
+			s.spool.Resume()
+			s.sendAll(ctx)
+		case <-s.closing:
+			s.sendAll(ctx)
+			return
+		}
+	}
+}
+
+// sendAll delivers until nothing waits. The newest report goes alone, and so does
+// each one that arrives meanwhile; the backlog fills the time between them.
+func (s *Sender) sendAll(ctx context.Context) {
+	alone, batchSize, backoff := true, maxBatchReports, s.firstBackoff
+	for ctx.Err() == nil {
+		var items []spool.Item
+		if items, alone = s.next(alone, batchSize); len(items) == 0 {
+			return
+		}
+		err := s.deliver(ctx, items, !alone)
+		if err == nil {
+			if !alone {
+				batchSize = min(2*batchSize, maxBatchReports)
+			}
+			alone, backoff = false, s.firstBackoff
+			continue
+		}
+		if !alone {
+			// Smaller batches get through a slow link or a strict proxy, and isolate a bad report.
+			batchSize = max(len(items)/2, 1)
+		}
+		if errors.Is(err, errTrySmaller) || ctx.Err() != nil {
+			continue
+		}
+		s.failure.Store(&err)
+		s.status.failed(err)
+		s.pause(ctx, err, backoff)
+		alone, backoff = true, min(2*backoff, maxBackoff)
+	}
+}
+
+// next gives a batch; or the newest report alone, if asked to or if it has just come.
+func (s *Sender) next(alone bool, batchSize int) (items []spool.Item, isAlone bool) {
+	s.adding.Lock()
+	defer s.adding.Unlock()
+	select {
+	case <-s.fresh:
+		alone = true
+	default:
+	}
+	if alone {
+		batchSize = 1
+	}
+	return s.spool.Newest(batchSize, maxBatchBytes), alone
+}
+
+var errTrySmaller = errors.New("the batch was refused, or was in a new report's way")
+
+// deliver posts the items, and settles or postpones them if it returns nil.
+func (s *Sender) deliver(ctx context.Context, items []spool.Item, backlog bool) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if backlog {
+		defer s.cancelForNewReport(ctx, cancel)()
+	}
+	receipts, err := s.client.post(ctx, items)
+	if rejected, ok := errors.AsType[*rejection](err); ok && rejected.blamesReports() {
+		if len(items) > 1 {
+			return errTrySmaller
+		}
+		receipts, err = []receipt{{Result: "refused", Problem: problem{Detail: rejected.Error()}}}, nil
+	}
+	if rejected, ok := errors.AsType[*rejection](err); ok && rejected.backlogAfter > 0 {
+		s.postpone(items[0], rejected)
+		return nil
+	}
+	if err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	s.failure.Store(nil)
+	for i, receipt := range receipts {
+		if receipt.refused() {
+			s.status.refused(receipt.Problem.Detail)
+		} else {
+			s.status.delivered()
+			s.delivered.Add(1)
+		}
+		s.spool.Settle(items[i], receipt.refused())
+	}
+	return nil
+}
+
+// postpone sets a report and all older ones aside, for as long as the panel asks.
+func (s *Sender) postpone(newest spool.Item, answer *rejection) {
+	// A fleet that is told the same time is not to come back all at once.
+	wait := answer.backlogAfter + rand.N(min(answer.backlogAfter/4, maxBacklogSpread))
+	if s.backlogDue == nil {
+		s.status.postponed(answer)
+	}
+	s.failure.Store(nil)
+	s.spool.Postpone(newest)
+	s.backlogDue = time.After(wait)
+}
+
+// cancelForNewReport cuts a request short once a new report has waited too long behind it.
+func (s *Sender) cancelForNewReport(request context.Context, cancel context.CancelCauseFunc) (stop func()) {
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		select {
+		case <-s.fresh:
+			s.signalFresh()
+			sleep(request, s.maxBehindBacklog)
+			cancel(errTrySmaller)
+		case <-request.Done():
+		}
+	})
+	return func() {
+		cancel(nil)
+		watcher.Wait()
+	}
+}
+
+// pause waits after a failure. A new report ends our own backoff, but not a wait that the server asked for.
+func (s *Sender) pause(ctx context.Context, failure error, backoff time.Duration) {
+	if rejected, ok := errors.AsType[*rejection](failure); ok && rejected.retryAfter > 0 {
+		sleep(ctx, rejected.retryAfter+rand.N(rejected.retryAfter/4+1))
+		return
+	}
+	select {
+	case <-time.After(jitter(backoff)):
+	case <-s.fresh:
+	case <-s.closing:
+		// There are only seconds left, however long the backoff has grown.
+		sleep(ctx, jitter(s.firstBackoff))
+	}
+}
+
+// jitter keeps a fleet that lost the panel together from coming back together.
+func jitter(backoff time.Duration) time.Duration { return backoff/2 + rand.N(backoff/2) }
+
+func sleep(ctx context.Context, duration time.Duration) {
+	select {
+	case <-time.After(duration):
+	case <-ctx.Done():
+	}
+}
