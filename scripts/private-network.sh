@@ -24,6 +24,8 @@ remove_cgroup() {
   done
 }
 
+# The machine's name server is not in this namespace.
+export PORTGAUGE_REVERSE_DNS=false
 export PORTGAUGE_CGROUP=
 cgroups=$(findmnt --first-only --noheadings --types cgroup2 --output TARGET || true)
 if ((EUID == 0)) && [[ -w $cgroups ]]; then

@@ -160,7 +160,7 @@ func TestALostSYNHasItsFindingAndASlowHandshake(t *testing.T) {
 			ns.Check(unix.Listen(int(server.Listener), 0))
 			_, err := blocking.Dial(server.Address)
 			ns.Check(err)
-			return func() { ns.Check(unix.Listen(int(server.Listener), 10)) }
+			return func() { ns.Check(unix.Listen(int(server.Listener), 20)) }
 		},
 	} {
 		t.Run(code, func(t *testing.T) {
@@ -168,7 +168,7 @@ func TestALostSYNHasItsFindingAndASlowHandshake(t *testing.T) {
 				clear := obstruct(ns, ns.Listen("127.0.0.1:80"))
 				watch := check(ns).watching()
 				var waiting []blocking.Socket
-				for range 10 {
+				for range 20 {
 					waiting = append(waiting, ns.Begin("127.0.0.1:80"))
 				}
 				clear()
@@ -177,7 +177,7 @@ func TestALostSYNHasItsFindingAndASlowHandshake(t *testing.T) {
 
 				ns.Log(show(onlyFinding(ns, r, code)))
 				latency := poolTo(ns, r, "127.0.0.1:80").Latency
-				if histogram.Above(*latency.Handshake, time.Second) != 10 || histogram.Above(*latency.Search, time.Second) != 0 {
+				if histogram.Above(*latency.Handshake, time.Second) != 20 || histogram.Above(*latency.Search, time.Second) != 0 {
 					ns.Error(show(latency))
 				}
 			})

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"portgauge/collector/internal/daemon"
 	"portgauge/collector/internal/monitor"
 	"portgauge/collector/internal/report"
 	"portgauge/collector/internal/terminal"
@@ -17,27 +18,35 @@ import (
 
 var exitStatuses = map[report.Severity]exitStatus{report.Warning: 1, report.Critical: 2, report.Unknown: exitUnknown}
 
+const (
+	// connectsPeriod is short, so that a handshake that gets slow during the watch has earlier ones to be compared with.
+	connectsPeriod = 500 * time.Millisecond
+	namesPatience  = 250 * time.Millisecond
+)
+
 func newCheckCommand() *cobra.Command {
 	options := monitor.DefaultOptions(version)
-	options.Thorough = true
+	options.Thorough, options.SingleWatch, options.HideOwn = true, true, true
 	var asJSON bool
+	var settings string
 	var watch time.Duration
 	cmd := &cobra.Command{
 		Use:   "check",
-		Short: "Look once: how many ports are left, why, and what to change",
-		Long: `Watches connects for a moment, then looks at every pool of ports.
+		Short: "Look once: do connects succeed, how many ports are left, and what to change",
+		Long: `Watches connects for a moment, then judges every destination and pool of ports.
 It changes nothing, and needs no server. Without root it estimates, and says so.
 
 Exits 0 for ok, 1 for warning, 2 for critical and 3 for unknown.`,
 		Example: `  portgauge check
   sudo portgauge check --watch 2m          # long enough to time a leak
   portgauge check --json --watch 0 | jq '.pools[0]'`,
-		Args: cobra.NoArgs,
+		Args:    cobra.NoArgs,
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return applySettings(settings, cmd.Flags()) },
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if watch < 0 {
 				return errors.New("--watch can't be negative")
 			}
-			options.WatchConnects = watch > 0
+			options.WatchConnects, options.FromFile = watch > 0, settings != ""
 			found, err := look(cmd.Context(), options, watch)
 			if err == nil {
 				err = printReport(found, asJSON)
@@ -50,6 +59,9 @@ Exits 0 for ok, 1 for warning, 2 for critical and 3 for unknown.`,
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report that a panel takes")
 	cmd.Flags().DurationVar(&watch, "watch", 2*time.Second, "how long to watch connects first; 0 for not at all")
+	cmd.Flags().StringVar(&settings, settingsFlag, "", "the daemon's settings `file`, to judge as it does")
+	cmd.Flags().StringVar(&options.StateDir, "state-dir", daemon.DefaultStateDir(), "the daemon's `directory`, which has each destination's usual handshake")
+	cmd.MarkFlagDirname("state-dir")
 	options.AddFlags(cmd.Flags())
 	return cmd
 }
@@ -63,14 +75,21 @@ func look(ctx context.Context, options monitor.Options, watch time.Duration) (re
 	defer m.Close()
 	ctx, cancel := context.WithTimeout(ctx, watch)
 	defer cancel()
-	for ctx.Err() == nil {
+	samples, connects := time.Tick(m.Pause()), time.Tick(connectsPeriod)
+	if watch > 0 {
 		m.Sample()
+	}
+	for ctx.Err() == nil {
 		select {
-		case <-time.After(m.Pause()):
+		case <-samples:
+			m.Sample()
+		case <-connects:
+			m.SampleConnects()
 		case <-ctx.Done():
 		}
 	}
 	m.Sample()
+	m.AwaitNames(namesPatience)
 	return m.Report(), nil
 }
 

@@ -13,10 +13,10 @@ import (
 func flagsFromEnvironment(flags *pflag.FlagSet) error {
 	var failures []error
 	flags.VisitAll(func(flag *pflag.Flag) {
-		if !isSetting(flag) {
+		if !isSetting(flag) || flag.Changed {
 			return
 		}
-		if err := setUnlessGiven(flags, flag, os.Getenv(variableOf(flag))); err != nil {
+		if err := setFromText(flags, flag, os.Getenv(variableOf(flag))); err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", variableOf(flag), err))
 		}
 	})
@@ -31,10 +31,10 @@ func variableOf(flag *pflag.Flag) string {
 	return "PORTGAUGE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 }
 
-// setUnlessGiven takes an empty text for none. A repeatable flag takes a list, split at commas or spaces.
-func setUnlessGiven(flags *pflag.FlagSet, flag *pflag.Flag, text string) error {
+// setFromText takes an empty text for none. A repeatable flag takes a list, split at commas or spaces.
+func setFromText(flags *pflag.FlagSet, flag *pflag.Flag, text string) error {
 	text = strings.TrimSpace(text)
-	if text == "" || flag.Changed {
+	if text == "" {
 		return nil
 	}
 	values := []string{text}

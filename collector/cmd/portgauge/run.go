@@ -59,7 +59,7 @@ environment before the file.`,
 	flags.StringVar(&o.metrics, "metrics", "", "serve Prometheus metrics at this `address:port`")
 	flags.StringVar(&o.settings, settingsFlag, "", "a `file` of NAME=VALUE lines")
 	flags.DurationVar(&o.monitor.Interval, "interval", o.monitor.Interval, "the `time` between reports; a change of severity goes at once")
-	flags.StringVar(&o.stateDir, "state-dir", daemon.DefaultStateDir(), "the `directory` where unsent reports wait")
+	flags.StringVar(&o.stateDir, "state-dir", daemon.DefaultStateDir(), "the `directory` for unsent reports, and for what is known of destinations")
 	flags.BoolVar(&o.ephemeral, "ephemeral", false, "a clean stop means that this host was meant to go, and raises no alarm")
 	flags.StringArrayVar(&o.probes, "probe", nil, "check that `NAME=HOST:PORT` listens (repeatable, at most 100)")
 	o.monitor.AddFlags(flags)
@@ -75,6 +75,7 @@ func (o *runOptions) run(ctx context.Context, log *slog.Logger) error {
 	if err != nil {
 		return fmt.Errorf("--probe: %w", err)
 	}
+	o.monitor.StateDir, o.monitor.HideOwn, o.monitor.FromFile = o.stateDir, true, o.settings != ""
 	host, err := monitor.Open(o.monitor)
 	if err != nil {
 		return err

@@ -22,13 +22,14 @@ func applySettings(path string, flags *pflag.FlagSet) error {
 	}
 	known := []string{settings.TokenVariable, "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"}
 	flagOf := map[string]*pflag.Flag{}
-	flags.VisitAll(func(flag *pflag.Flag) {
+	// The file is the daemon's, so check passes over the settings that it has no use for.
+	newRunCommand().Flags().VisitAll(func(flag *pflag.Flag) {
 		if flag.Name != settingsFlag && isSetting(flag) {
 			known = append(known, variableOf(flag))
-			flagOf[variableOf(flag)] = flag
+			flagOf[variableOf(flag)] = flags.Lookup(flag.Name)
 		}
 	})
-	found, err := settings.Read(path, known)
+	found, err := settings.Read(path, known, "PORTGAUGE_IGNORE", "PORTGAUGE_DESTINATION_NAME")
 	if err != nil {
 		return fmt.Errorf("--settings: %w", err)
 	}
@@ -38,14 +39,31 @@ func applySettings(path string, flags *pflag.FlagSet) error {
 		delete(found, tokenFileVariable)
 	}
 	for name, setting := range found {
-		if flag := flagOf[name]; flag != nil {
-			err = setUnlessGiven(flags, flag, setting.Value)
-		} else if os.Getenv(name) == "" && os.Getenv(strings.ToLower(name)) == "" {
-			err = os.Setenv(name, setting.Value)
+		flag, isFlag := flagOf[name]
+		if flag != nil && !flag.Changed {
+			err = setFromLines(flags, flag, setting)
+		} else if !isFlag && os.Getenv(name) == "" && os.Getenv(strings.ToLower(name)) == "" {
+			err = atLine(setting, os.Setenv(name, setting.Value))
 		}
 		if err != nil {
-			return fmt.Errorf("--settings: %s, line %d: %w", path, setting.Line, err)
+			return fmt.Errorf("--settings: %s, %w", path, err)
 		}
+	}
+	return nil
+}
+
+func setFromLines(flags *pflag.FlagSet, flag *pflag.Flag, setting settings.Setting) error {
+	if setting.Earlier != nil {
+		if err := setFromLines(flags, flag, *setting.Earlier); err != nil {
+			return err
+		}
+	}
+	return atLine(setting, setFromText(flags, flag, setting.Value))
+}
+
+func atLine(setting settings.Setting, err error) error {
+	if err != nil {
+		return fmt.Errorf("line %d: %w", setting.Line, err)
 	}
 	return nil
 }

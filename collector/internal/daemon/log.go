@@ -38,6 +38,7 @@ func (c *changeLog) note(latest report.Report) {
 			c.log.Info("not measured", "feature", feature, "reason", now.Reason)
 		}
 	}
+	c.noteFindings(latest)
 	if latest.Severity != c.last.Severity {
 		level, details := slog.LevelInfo, []any{"host", latest.Host}
 		if latest.Severity != report.OK {
@@ -49,4 +50,37 @@ func (c *changeLog) note(latest report.Report) {
 		c.log.Log(context.Background(), level, "this host is "+string(latest.Severity), details...)
 	}
 	c.last = latest
+}
+
+// maxLogged bounds the lines for the findings of one report.
+const maxLogged = 10
+
+// noteFindings logs each trouble that begins, changes or ends, unless the line about the host's severity says the same.
+func (c *changeLog) noteFindings(latest report.Report) {
+	ended := map[string]report.Finding{}
+	for _, finding := range c.last.Findings {
+		if finding.Severity != report.OK {
+			ended[finding.Subject] = finding
+		}
+	}
+	hostChanged, logged := latest.Severity != c.last.Severity, 0
+	for i, finding := range latest.Findings {
+		if finding.Severity == report.OK {
+			continue
+		}
+		before := ended[finding.Subject]
+		for _, subject := range append([]string{finding.Subject}, finding.Affects...) {
+			delete(ended, subject)
+		}
+		if changed := before.Severity != finding.Severity || before.Code != finding.Code; changed && !(i == 0 && hostChanged) && logged < maxLogged {
+			c.log.Warn("a finding is "+string(finding.Severity), "subject", finding.Subject, "code", finding.Code, "summary", finding.Summary)
+			logged++
+		}
+	}
+	if latest.Severity == report.OK || latest.FindingsOmitted > 0 {
+		return
+	}
+	for _, subject := range slices.Sorted(maps.Keys(ended))[:min(len(ended), maxLogged)] {
+		c.log.Info("a finding is gone", "subject", subject, "code", ended[subject].Code)
+	}
 }

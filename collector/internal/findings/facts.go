@@ -27,7 +27,8 @@ type Place struct {
 	Release    kernel.Release
 	Settings   kernel.Settings
 	Services   *ports.Set
-	Kubernetes bool // the host runs pods
+	Kubernetes bool                        // the host runs pods
+	Describe   func(netip.AddrPort) string // adds a destination's name; may be nil
 }
 
 // A Case is a finding that waits for its culprits, which are costly to look up.
@@ -63,6 +64,8 @@ type facts struct {
 	SlowIn, EmptyIn                      string
 	Backlog, HardLimit                   int
 	Ports, Result                        string
+
+	destinationFacts
 
 	// The cures.
 	Gain, Sources           int

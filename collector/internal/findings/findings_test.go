@@ -146,6 +146,10 @@ func TestTheManualHasAnEntryForEachCode(t *testing.T) {
 	for _, why := range causes {
 		codes = append(codes, why.code)
 	}
+	codes = append(codes, "network-down")
+	for _, code := range destinationCodes {
+		codes = append(codes, code)
+	}
 	for _, code := range codes {
 		if !strings.Contains(string(manual), "\n## "+code+"\n") {
 			t.Errorf("no entry for %s", code)

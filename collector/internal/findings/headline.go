@@ -18,7 +18,7 @@ func (p Place) poolName(key pools.Key) string {
 	case key.Kind == pools.Bind:
 		return strings.ToUpper(string(key.Protocol)) + " ports of " + key.SourceText()
 	}
-	return key.DestinationText()
+	return p.describe(key.Destination)
 }
 
 // state names the headline of a pool in trouble. It says only what was measured.

@@ -17,7 +17,6 @@ import (
 // Outcomes are what the hooks saw of a pool's recent connects.
 type Outcomes struct {
 	Attempted, NoPort int
-	Unanswered        int // timed out, or answered only after a second
 }
 
 // poolFacts are what only the wording of pools mentions.

@@ -3,6 +3,7 @@ package findings
 import (
 	"net/netip"
 
+	"portgauge/collector/internal/names"
 	"portgauge/collector/internal/namespaces"
 	"portgauge/collector/internal/owners"
 	"portgauge/collector/internal/report"
@@ -25,11 +26,12 @@ var strayClauses = map[StrayReason]string{
 
 // A Stray is a namespace's connects that found no port, in pools that can't be shown.
 type Stray struct {
-	Namespace   string
-	Reason      StrayReason
-	NoPort      int
-	Destination netip.AddrPort // the one with the most, if any is known
-	Culprits    []owners.Owner
+	Namespace       string
+	Reason          StrayReason
+	NoPort          int
+	Destination     netip.AddrPort // the one with the most, if any is known
+	DestinationName string
+	Culprits        []owners.Owner
 }
 
 // OfStray is always critical.
@@ -37,7 +39,7 @@ func OfStray(stray Stray) report.Finding {
 	finding, f := Place{Identity: namespaces.Identity{Name: stray.Namespace}}.begin(drainedCause.code, report.Critical, stray.Culprits)
 	f.NoPort, f.Where = stray.NoPort, strayClauses[stray.Reason]
 	if stray.Destination.IsValid() {
-		f.Destination = stray.Destination.String()
+		f.Destination = names.Describe(stray.DestinationName, stray.Destination.String())
 	}
 	finding.Evidence = []report.Evidence{figure("no_port", "connects that found no port", stray.NoPort)}
 	finding.FailedConnects, finding.MeasuredBy = stray.NoPort, []string{"latency"}

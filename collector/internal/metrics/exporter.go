@@ -55,6 +55,7 @@ func (e *Exporter) Collect(out chan<- prometheus.Metric) {
 	}
 	s.host(latest)
 	s.pools(latest)
+	s.destinations(latest.Destinations)
 	s.findings(latest)
 	s.probes(latest.Probes)
 	if latest.Connects != nil {
@@ -98,6 +99,12 @@ func (s scrape) pools(r *report.Report) {
 	}
 }
 
+func (s scrape) destinations(listed []report.Destination) {
+	for _, d := range listed {
+		s.gauge(destinationSeverity, 1, d.Namespace, d.Address, d.Name, string(d.Severity))
+	}
+}
+
 func labelsOf(pool report.Pool) [5]string {
 	destination := ""
 	if pool.Destination != nil {
@@ -113,7 +120,7 @@ func (s scrape) findings(r *report.Report) {
 	}
 	counts := map[key]int{}
 	for _, finding := range r.Findings {
-		k := key{code: finding.Code, severity: string(finding.Severity), pool: labelsOf(report.Pool{Namespace: finding.Namespace})}
+		k := key{code: finding.Code, severity: string(finding.Severity), pool: labelsOf(report.Pool{Namespace: finding.Namespace, Destination: &finding.Destination})}
 		if len(finding.Processes) > 0 {
 			k.process = finding.Processes[0].Name
 		}

@@ -38,6 +38,7 @@ func troubled() report.Report {
 			{Code: "time-wait-churn", Severity: report.Critical, Pool: new("p"), Processes: []report.Process{{Name: "nginx"}}},
 			{Code: "probe-failed", Severity: report.Warning}, {Code: "probe-failed", Severity: report.Warning},
 		},
+		Destinations: []report.Destination{{Namespace: "host", Address: "10.0.4.12:5432", Name: "db", Severity: report.Warning}},
 		Probes: []report.Probe{
 			{Name: "db", Target: "db:5432", Result: report.ProbeOpen, ConnectNS: new(int64(250_000))},
 			{Name: "cache", Target: "cache:6379", Result: "refused", ConnectNS: new(int64(1))},
@@ -168,4 +169,13 @@ func TestTheRulesAndTheManualNameRealMetrics(t *testing.T) {
 			t.Errorf("the manual lacks %s", match[1])
 		}
 	}
+}
+
+func TestAFindingAboutADestinationNamesIt(t *testing.T) {
+	r, e := troubled(), &Exporter{}
+	r.Findings = []report.Finding{{Code: "connect-refused", Severity: report.Warning, Namespace: "host", Destination: "10.0.4.12:5432"}}
+	e.Publish(r)
+	expectSeries(t, e,
+		`findings{code="connect-refused",destination="10.0.4.12:5432",kind="",netns="host",process="",protocol="",severity="warning",source=""} 1`,
+		`destination_severity{destination="10.0.4.12:5432",name="db",netns="host",severity="warning"} 1`)
 }

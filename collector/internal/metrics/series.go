@@ -15,7 +15,7 @@ var (
 	severity   = describe("severity", "1 for the severity that this host has, and 0 for the others.", "severity")
 	coverage   = describe("coverage", "1 if the feature is measured; 'portgauge check' says why one is not.", "feature")
 	lastUpdate = describe("last_update_timestamp_seconds", "When the collector last brought these figures up to date.")
-	findings   = describe("findings", "Findings, by cause, pool and the process that holds most ports.",
+	findings   = describe("findings", "Findings, by cause, by pool or destination, and by the first process that they name.",
 		slices.Concat([]string{"code", "severity", "process"}, poolLabels)...)
 
 	poolSize     = describe("pool_size_ports", "The ports in the pool's range.", poolLabels...)
@@ -26,6 +26,8 @@ var (
 	poolSlowIn   = describe("pool_slow_in_seconds", "The forecast time until the slow search begins.", poolLabels...)
 	poolEmptyIn  = describe("pool_empty_in_seconds", "The forecast time until no port is left.", poolLabels...)
 	poolsOmitted = describe("pools_omitted", "The pools beyond the worst 50, which have no series.")
+
+	destinationSeverity = describe("destination_severity", "1, for the severity that a busy or failing destination has.", "netns", "destination", "name", "severity")
 
 	connects        = describe("connects_total", "TCP connects attempted.")
 	connectFailures = describe("connect_failures_total", "TCP connects that failed.", "reason")

@@ -114,6 +114,7 @@ func (m *Monitor) strayOf(s *site) findings.Stray {
 		}
 	}
 	if most > 0 {
+		stray.DestinationName = m.names.Name(stray.Destination)
 		callers := m.watcher.Callers(func(pool connects.Pool, _ bool) bool {
 			return pool.Namespace == s.ID && pool.Destination == stray.Destination
 		})

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"portgauge/collector/internal/connects"
-	"portgauge/collector/internal/findings"
 	"portgauge/collector/internal/human"
 	"portgauge/collector/internal/pools"
 	"portgauge/collector/internal/report"
@@ -37,6 +36,8 @@ func (m *Monitor) Peek() report.Report {
 		r.Pools[i] = m.wirePool(p, now)
 	}
 	r.Findings, r.FindingsOmitted = m.worstFindings(r.Pools, now)
+	r.FindingsOmitted += m.destinations.omitted
+	r.Destinations, r.DestinationsOmitted = m.wireDestinations()
 	if len(r.Findings) > 0 {
 		r.Severity = report.Worse(r.Severity, r.Findings[0].Severity)
 	}
@@ -87,12 +88,7 @@ func (m *Monitor) worstFindings(reported []report.Pool, now time.Time) (worst []
 			all = append(all, finding)
 		}
 	}
-	all = append(all, m.strayFindings()...)
-	for _, probe := range m.probes {
-		if probe.Result != report.ProbeOpen {
-			all = append(all, findings.OfProbe(probe))
-		}
-	}
+	all = m.withDestinations(append(all, m.strayFindings()...))
 
 	places := map[string]int{}
 	for i, pool := range reported {
@@ -142,7 +138,7 @@ func (m *Monitor) wirePool(p *watchedPool, now time.Time) report.Pool {
 		wire.FreeFast = new(p.FreeFast)
 	}
 	if p.Kind == pools.Connect {
-		wire.Destination = new(p.DestinationText())
+		wire.Destination, wire.DestinationName = new(p.DestinationText()), m.names.Name(p.Destination)
 		wire.Connects, wire.Latency = m.figures(m.interval.Pools[connects.Pool{Namespace: p.site.ID, Source: p.Source, Destination: p.Destination}])
 	}
 	if wire.Connects != nil && wire.Connects.NoPort > 0 {

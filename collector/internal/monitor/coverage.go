@@ -10,6 +10,23 @@ import (
 	"portgauge/collector/internal/report"
 )
 
+// leftOut is the gap when there were more destinations than the hooks have room for.
+func leftOut(byNamespace map[uint64]report.Connects) error {
+	var sum report.Connects
+	for _, connects := range byNamespace {
+		sum.Add(connects)
+	}
+	if sum == (report.Connects{}) {
+		return nil
+	}
+	failures := "No failure is among them"
+	if sum.Failed > 0 {
+		failures = "Failures have room of their own, which ran out too: " + human.Number(sum.Failed) + " are among them"
+	}
+	return fmt.Errorf("there were too many destinations, so %s count only for the host. %s. --cgroup narrows what is watched",
+		human.Count(int(max(sum.Attempted, sum.Connected+sum.Failed)), "connect"), failures)
+}
+
 func (m *Monitor) coverage() map[string]report.Coverage {
 	if m.own == nil {
 		return map[string]report.Coverage{"pools": {Reason: "not read yet"}}
@@ -29,6 +46,12 @@ func (m *Monitor) coverage() map[string]report.Coverage {
 	}
 	if m.own.settings.ConntrackMax > 0 && !m.own.statistics.ConntrackCounted {
 		gaps["conntrack_drops"] = errors.New("needs a kernel with CONFIG_NF_CONNTRACK_PROCFS")
+	}
+	if m.watcherErr == nil {
+		gaps["destinations"] = leftOut(m.interval.LeftOut)
+	}
+	if m.destinations.stateErr != nil {
+		gaps["destination_history"] = fmt.Errorf("what is usual for each destination won't outlast a restart: %w", m.destinations.stateErr)
 	}
 	// Namespaces that could not even be listed have no names, so that gap affects all.
 	allListed := gaps["namespaces"] == nil

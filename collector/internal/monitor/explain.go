@@ -17,7 +17,7 @@ import (
 func (m *Monitor) explain(s *site, snap *snapshot, seen outcomes) []report.Finding {
 	place := findings.Place{
 		Identity: s.Identity, NetnsName: s.NetnsName(), Release: m.release,
-		Settings: s.settings, Services: &snap.census.Services, Kubernetes: s.Own && m.runsPods(),
+		Settings: s.settings, Services: &snap.census.Services, Kubernetes: s.Own && m.runsPods(), Describe: m.names.Describe,
 	}
 	if len(s.PIDs) > 0 {
 		place.PID = s.PIDs[0]
@@ -35,13 +35,14 @@ func (m *Monitor) explain(s *site, snap *snapshot, seen outcomes) []report.Findi
 		t.Connects = seen[t.Pool.Key].Attempted
 		cases = append(cases, place.OfPool(t))
 	}
-	cases = append(cases, place.OfHandshakes(&snap.signs, counters, seen)...)
+	cases = append(cases, place.OfAcceptQueues(&snap.signs, counters)...)
 	m.findCulprits(s, cases)
 
 	var found []report.Finding
 	for _, c := range cases {
 		found = append(found, c.Explain(s.culprits[c.Key]))
 	}
+	m.blameBackends(m.noteVisit(s, place, snap.signs, counters), found)
 	if finding, ok := place.OfConntrack(s.statistics.ConntrackEntries, counters); ok {
 		found = append(found, finding)
 	}
@@ -72,21 +73,37 @@ func (m *Monitor) findCulprits(s *site, cases []findings.Case) {
 		return
 	}
 
-	inodes := map[uint32]owners.Groups{}
+	picks := make([]func(*sockets.Socket) bool, len(cases))
+	for i, c := range cases {
+		picks[i] = c.Holds
+	}
+	holdings, denied := m.findHolders(s, picks)
+	s.culprits, s.culpritsAt, s.culpritsDenied = map[string][]owners.Owner{}, s.visitedAt, denied
+	for i, c := range cases {
+		s.culprits[c.Key] = m.withCallers(s, c, holdings[i].Owners)
+	}
+}
+
+// findHolders says who holds the sockets that each of up to owners.MaxGroups functions picks.
+func (m *Monitor) findHolders(s *site, picks []func(*sockets.Socket) bool) (holdings []findings.Holding, denied bool) {
+	holdings, inodes := make([]findings.Holding, len(picks)), map[uint32]owners.Groups{}
 	err := s.Do(func() error {
 		return m.reader.WithInodes(func(socket *sockets.Socket) {
-			for i := 0; i < len(cases) && socket.Inode != 0; i++ {
-				if cases[i].Holds(socket) {
+			for i, picked := range picks {
+				if !picked(socket) {
+					continue
+				}
+				if holdings[i].State = socket.State; socket.Inode != 0 {
 					inodes[socket.Inode] |= 1 << i
 				}
 			}
 		})
 	})
 	holders, denied := owners.Find(inodes, s.PIDs)
-	s.culprits, s.culpritsAt, s.culpritsDenied = map[string][]owners.Owner{}, s.visitedAt, denied || err != nil
-	for i, c := range cases {
-		s.culprits[c.Key] = m.withCallers(s, c, holders[i])
+	for i := range holdings {
+		holdings[i].Owners = holders[i]
 	}
+	return holdings, denied || err != nil
 }
 
 // withCallers adds who connected to who holds sockets.

@@ -11,6 +11,7 @@ import (
 
 	"portgauge/collector/internal/connects"
 	"portgauge/collector/internal/kernel"
+	"portgauge/collector/internal/names"
 	"portgauge/collector/internal/report"
 	"portgauge/collector/internal/sockets"
 )
@@ -35,6 +36,9 @@ type Monitor struct {
 	hiddenErr error
 	probes    []report.Probe
 
+	names        *names.Book
+	destinations destinationWatch
+
 	run        string
 	seq        uint64
 	reportedAt time.Time
@@ -57,14 +61,18 @@ func Open(options Options) (*Monitor, error) {
 			return nil, m.watcherErr
 		}
 	}
+	m.openDestinations()
 	m.reader = sockets.NewReader(m.release)
 	m.reader.LoadIterator()
 	debug.FreeOSMemory() // loading read the kernel's types, which are done with
 	return m, nil
 }
 
-// Close detaches the hooks.
+// Close detaches the hooks, and saves what it knows of destinations.
 func (m *Monitor) Close() {
+	if m.own != nil {
+		m.saveDestinations(true)
+	}
 	m.reader.Close()
 	if m.watcher != nil {
 		m.watcher.Close()
@@ -97,8 +105,6 @@ func (m *Monitor) Sample() (changed bool) {
 	if affordable || m.mustVisit(m.own) || sample.Host.Connects.NoPort > 0 {
 		m.findSites()
 	}
-	sample.FindMissingSources(m.inside)
-	m.interval.Add(sample)
 	m.shareOut(sample)
 	for i, s := range m.inTurn() {
 		// Among very many processes, finding the namespaces can take the whole allowance.
@@ -106,7 +112,29 @@ func (m *Monitor) Sample() (changed bool) {
 			m.visit(s)
 		}
 	}
+	m.judgeDestinations()
 	return !maps.Equal(m.severities(), m.reported)
+}
+
+// SampleConnects is a cheap Sample that looks at no sockets. Between two samples, it tells earlier connects from later ones.
+func (m *Monitor) SampleConnects() {
+	sample := m.drain()
+	for pool := range sample.Pools {
+		if m.siteOf(pool.Namespace) == nil {
+			m.findSites()
+			break
+		}
+	}
+	m.shareOut(sample)
+	m.judgeDestinations()
+}
+
+// AwaitNames gives the reverse lookups for the report so far this long to end.
+func (m *Monitor) AwaitNames(limit time.Duration) {
+	if m.names.Reverse != nil {
+		m.Peek()
+		m.names.Reverse.Wait(limit)
+	}
 }
 
 // drain takes the connects since the last sample.
@@ -121,8 +149,11 @@ func (m *Monitor) drain() connects.Sample {
 
 // shareOut gives each namespace its connects.
 func (m *Monitor) shareOut(sample connects.Sample) {
+	sample.FindMissingSources(m.inside)
+	m.interval.Add(sample)
 	m.noteSearches(sample)
 	m.noteAbsent(sample)
+	m.countDestinations(sample)
 	for id, seen := range byNamespace(sample) {
 		s := m.siteOf(id)
 		s.outcomes.add(m.now(), seen)
@@ -149,5 +180,6 @@ func (m *Monitor) Report() report.Report {
 			p.beginInterval()
 		}
 	}
+	m.saveDestinations(false)
 	return finished
 }

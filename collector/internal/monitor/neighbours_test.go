@@ -61,20 +61,21 @@ func TestUnansweredSYNs(t *testing.T) {
 		h.Check(unix.SetsockoptSockFprog(int(server.Listener), unix.SOL_SOCKET, unix.SO_ATTACH_FILTER, &unix.SockFprog{Len: 1, Filter: &dropAll[0]}))
 		await := func(count float64, severity report.Severity) (f report.Finding) {
 			nstest.Eventually(h, "the SYNs are sent again", func() bool {
-				r := h.next()
+				h.monitor.Sample()
+				r := h.monitor.Peek()
 				return len(r.Findings) > 0 && evidence(r.Findings[0], "unanswered") == count
 			})
 			return h.expect("syn-unanswered", severity)
 		}
 		clients := h.knock(server, 1)
 		await(1, report.OK)
-		clients = append(clients, h.knock(server, 4)...)
-		h.blamesThisProcess(await(5, report.Warning), 5)
+		clients = append(clients, h.knock(server, 19)...)
+		h.blamesThisProcess(await(20, report.Warning), 20)
 
 		for _, client := range clients {
 			client.Reset()
 		}
-		if f := h.expect("syn-unanswered", report.Warning); evidence(f, "unanswered") != 5 {
+		if f := h.expect("syn-unanswered", report.Warning); evidence(f, "unanswered") != 20 {
 			h.Errorf("once the program gave up: %+v", f.Evidence)
 		}
 		h.Check(unix.SetsockoptInt(int(server.Listener), unix.SOL_SOCKET, unix.SO_DETACH_FILTER, 0))

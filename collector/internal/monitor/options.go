@@ -1,14 +1,19 @@
 package monitor
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"net/netip"
 	"os"
 	"time"
 	"unicode/utf8"
 
 	"github.com/spf13/pflag"
 
+	"portgauge/collector/internal/destinations"
+	"portgauge/collector/internal/ignore"
+	"portgauge/collector/internal/names"
 	"portgauge/collector/internal/report"
 	"portgauge/collector/internal/verdict"
 )
@@ -24,6 +29,16 @@ type Options struct {
 	Thorough      bool   // look at everything in every sample, whatever it costs
 	Drill         bool   // this namespace is a sandbox, so reports are marked and their commands enter it
 	Thresholds    verdict.Thresholds
+
+	Destinations destinations.Thresholds
+	SingleWatch  bool   // there will be one report, so no failure is forgotten and no severity falls
+	StateDir     string // where what is known of destinations outlasts a restart; a single watch only reads it
+	HideOwn      bool   // this process's connects, to the panel and for probes, are not the user's traffic
+	Ignore       ignore.Rules
+	FromFile     bool // the settings are in a file, so a finding's ignore is a line for it
+	Names        names.List
+	HostsFile    string
+	ReverseDNS   bool // off unless AddFlags is called, so that a drill asks no server
 }
 
 // DefaultOptions watch all that this process may see.
@@ -36,6 +51,8 @@ func DefaultOptions(version string) Options {
 		Namespaces:    AllNamespaces,
 		WatchConnects: true,
 		Thresholds:    verdict.DefaultThresholds(),
+		Destinations:  destinations.DefaultThresholds(),
+		HostsFile:     "/etc/hosts",
 	}
 }
 
@@ -56,6 +73,36 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.Float64Var(&t.CriticalPercent, "critical-percent", t.CriticalPercent, "critical under this `percent` of a pool")
 	flags.DurationVar(&t.WarningWithin, "warning-within", t.WarningWithin, "warn when a pool will get slow within this `time`")
 	flags.DurationVar(&t.CriticalWithin, "critical-within", t.CriticalWithin, "critical when a pool will run out within this `time`")
+
+	d := &o.Destinations
+	flags.IntVar(&d.Failures, "warning-failures", d.Failures, "warn when this `number` of recent connects to a destination failed or were slow")
+	flags.Float64Var(&d.FailurePercent, "warning-failures-percent", d.FailurePercent, "the failures must also be this `percent` of its connects")
+	flags.DurationVar(&d.FailingFor, "critical-failing-for", d.FailingFor, "critical when a destination that worked has failed for this `time`")
+	flags.Float64Var(&d.SlowFactor, "slow-handshake-factor", d.SlowFactor, "a slow handshake takes this `number` of times the usual")
+	flags.DurationVar(&d.SlowMargin, "slow-handshake-margin", d.SlowMargin, "a slow handshake also takes this much more `time` than the usual")
+	flags.DurationVar(&d.Hold, "destination-hold", d.Hold, "a destination's severity falls after it has been lower for this `time`")
+	flags.Var(&o.Ignore, "ignore", "count but don't judge the connects to ADDRESS[:PORT] or NETWORK/BITS, or of process=NAME or namespace=NAME (repeatable)")
+	flags.Var(&o.Names, "destination-name", "show this name for an ADDRESS or ADDRESS:PORT (repeatable)")
+	flags.BoolVar(&o.ReverseDNS, "reverse-dns", true, "look up the names of destinations; turn it off with --reverse-dns=false")
+}
+
+func (o Options) newBook() *names.Book {
+	book := &names.Book{List: o.Names, HostsFile: o.HostsFile}
+	if o.ReverseDNS {
+		book.Reverse = names.NewReverse()
+	}
+	return book
+}
+
+// ignoreSetting is what the user would add to ignore a destination.
+func (o Options) ignoreSetting(address netip.AddrPort) string {
+	switch {
+	case o.FromFile:
+		return "PORTGAUGE_IGNORE=" + address.String()
+	case address.Addr().Is6():
+		return "--ignore '" + address.String() + "'" // a shell would expand the brackets
+	}
+	return "--ignore " + address.String()
 }
 
 func (o Options) validate() error {
@@ -65,7 +112,7 @@ func (o Options) validate() error {
 	if o.Interval < time.Second || o.Interval > 24*time.Hour {
 		return errors.New("the interval must be from 1s to 24h")
 	}
-	return o.Thresholds.Validate()
+	return cmp.Or(o.Thresholds.Validate(), o.Destinations.Validate())
 }
 
 // A Scope says which network namespaces are looked at.

@@ -6,7 +6,6 @@ import (
 
 	"portgauge/collector/internal/connects"
 	"portgauge/collector/internal/findings"
-	"portgauge/collector/internal/histogram"
 	"portgauge/collector/internal/pools"
 )
 
@@ -39,9 +38,6 @@ func (m *Monitor) cutoffAfter(span time.Duration) time.Time {
 
 type outcomes = map[pools.Key]findings.Outcomes
 
-// slowHandshake is just under the first retransmission of a SYN.
-const slowHandshake = 950 * time.Millisecond
-
 // byNamespace keeps of a sample what findings need.
 func byNamespace(sample connects.Sample) map[uint64]outcomes {
 	sorted := map[uint64]outcomes{}
@@ -50,9 +46,8 @@ func byNamespace(sample connects.Sample) map[uint64]outcomes {
 			sorted[pool.Namespace] = outcomes{}
 		}
 		sorted[pool.Namespace][pools.ConnectKey(pool.Source, pool.Destination)] = findings.Outcomes{
-			Attempted:  int(tally.Connects.Attempted),
-			NoPort:     int(tally.Connects.NoPort),
-			Unanswered: int(tally.Connects.TimedOut + histogram.Above(tally.Handshake, slowHandshake)),
+			Attempted: int(tally.Connects.Attempted),
+			NoPort:    int(tally.Connects.NoPort),
 		}
 	}
 	return sorted
@@ -63,7 +58,7 @@ func sumOutcomes(events recent[outcomes]) outcomes {
 	for _, e := range events {
 		for key, seen := range e.value {
 			sum := sums[key]
-			sums[key] = findings.Outcomes{Attempted: sum.Attempted + seen.Attempted, NoPort: sum.NoPort + seen.NoPort, Unanswered: sum.Unanswered + seen.Unanswered}
+			sums[key] = findings.Outcomes{Attempted: sum.Attempted + seen.Attempted, NoPort: sum.NoPort + seen.NoPort}
 		}
 	}
 	return sums

@@ -29,6 +29,7 @@ func newHost(ns *nstest.Namespace, scope Scope) *host {
 	ns.PortRange(40000, 40199)
 	options := DefaultOptions("test")
 	options.Namespaces, options.Cgroup, options.Thorough = scope, ns.Cgroup, true
+	options.HostsFile = "" // the machine's names would differ
 	m, err := Open(options)
 	ns.Check(err)
 	ns.Check(m.watcherErr)

@@ -47,7 +47,7 @@ func (m *Monitor) takeSnapshot(mayBeQuiet bool) (*snapshot, error) {
 func (m *Monitor) visit(s *site) {
 	seen := sumOutcomes(s.outcomes)
 	s.urgent, s.failing = false, countNoPort(seen) > 0
-	mayBeQuiet := !s.Own && len(s.troubles) == 0 && !m.hasUnjudgedSearches(s)
+	mayBeQuiet := !s.Own && len(s.troubles) == 0 && !m.hasUnjudgedSearches(s) && !m.destinations.tracker.NeedsSockets(s.Name)
 	failedBefore := s.err != nil
 	var snap *snapshot
 	s.err = s.Do(func() (err error) {

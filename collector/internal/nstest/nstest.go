@@ -87,6 +87,8 @@ func run(t *testing.T, body func(*Namespace), prepare func(*exec.Cmd)) {
 	}
 	child := sandbox.Command(t.Context(), args...)
 	child.Env = append(os.Environ(), insideVariable+"="+t.Name(), cgroupVariable+"=")
+	// A collector under test must neither ask the machine's name server nor use the state of one that is installed.
+	child.Env = append(child.Env, "PORTGAUGE_REVERSE_DNS=false", "STATE_DIRECTORY="+t.TempDir())
 	child.WaitDelay = 5 * time.Second
 	prepare(child)
 	output, err := child.CombinedOutput()

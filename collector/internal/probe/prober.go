@@ -95,7 +95,7 @@ func (p *Prober) round(ctx context.Context, checks []Check) {
 			attempt := Once(ctx, check.Target, DefaultOptions())
 			results[i] = report.Probe{
 				Name: check.Name, Target: check.Target.String(), Result: string(attempt.Result),
-				LookupNS: attempt.LookupNS, ConnectNS: attempt.ConnectNS,
+				LookupNS: attempt.LookupNS, ConnectNS: attempt.ConnectNS, Address: attempt.Address,
 			}
 		})
 	}

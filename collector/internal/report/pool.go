@@ -16,6 +16,8 @@ type Pool struct {
 	FreeFast    *int    `json:"free_fast"` // nil for UDP, which has no slow half
 	Exact       bool    `json:"exact"`
 
+	DestinationName string `json:"destination_name,omitempty"`
+
 	Severity  Severity       `json:"severity,omitempty"`
 	SampledAt time.Time      `json:"sampled_at,omitzero"`
 	Held      map[string]int `json:"held,omitempty"`

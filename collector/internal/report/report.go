@@ -2,7 +2,10 @@
 // describes it. What wasn't measured is nil, and travels as null.
 package report
 
-import "time"
+import (
+	"net/netip"
+	"time"
+)
 
 // Version is the version of the report's format.
 const Version = 1
@@ -41,6 +44,9 @@ type Report struct {
 	PoolsOmitted int                 `json:"pools_omitted"`
 	Findings     []Finding           `json:"findings"` // worst first; never nil
 
+	Destinations        []Destination `json:"destinations"` // those in trouble first; nil when connects aren't watched
+	DestinationsOmitted int           `json:"destinations_omitted,omitempty"`
+
 	FindingsOmitted   int         `json:"findings_omitted,omitempty"` // warnings and criticals only
 	CollectorVersion  string      `json:"collector_version,omitempty"`
 	Kernel            string      `json:"kernel,omitempty"`
@@ -74,6 +80,8 @@ type Probe struct {
 	Result    string `json:"result"`
 	LookupNS  *int64 `json:"lookup_ns"`
 	ConnectNS *int64 `json:"connect_ns"`
+
+	Address netip.AddrPort `json:"-"` // where it went, if it got that far
 }
 
 // ProbeOpen is the result of a probe that was answered.

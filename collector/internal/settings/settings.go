@@ -12,23 +12,25 @@ import (
 type Setting struct {
 	Value string
 	Line  int
+	// Earlier is the line before with the same name, where lines add up.
+	Earlier *Setting
 }
 
 // Read reads a settings file whose names must be among known, in any case. Of
-// two lines with one name, the later counts. No error quotes a value, which may be a token.
-func Read(path string, known []string) (map[string]Setting, error) {
+// two lines with one name, the later counts, but for the names in addUp. No error quotes a value, which may be a token.
+func Read(path string, known []string, addUp ...string) (map[string]Setting, error) {
 	text, err := ReadText(path)
 	if err != nil {
 		return nil, err
 	}
-	found, err := parse(text, known)
+	found, err := parse(text, known, addUp...)
 	if err != nil {
 		return nil, fmt.Errorf("%s, %w", path, err)
 	}
 	return found, nil
 }
 
-func parse(text string, known []string) (map[string]Setting, error) {
+func parse(text string, known []string, addUp ...string) (map[string]Setting, error) {
 	found := map[string]Setting{}
 	for i, line := range strings.Split(text, "\n") {
 		if isBlank(line) {
@@ -41,7 +43,11 @@ func parse(text string, known []string) (map[string]Setting, error) {
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
 		}
-		found[name] = Setting{Value: value, Line: i + 1}
+		setting := Setting{Value: value, Line: i + 1}
+		if earlier, ok := found[name]; ok && slices.Contains(addUp, name) {
+			setting.Earlier = &earlier
+		}
+		found[name] = setting
 	}
 	return found, nil
 }

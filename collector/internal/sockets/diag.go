@@ -153,24 +153,27 @@ func decodeMessage(body []byte, protocol Protocol) Socket {
 	switch socket.State {
 	case TimeWait:
 		socket.Age = age(time.Duration(native.Uint32(body[52:])) * time.Millisecond)
+	case Established:
+		socket.AwaitsReply = awaitsReply(attribute(body[diagMessageSize:], attributeInfo))
 	case Listen:
 		socket.Queue, socket.Backlog = int(native.Uint32(body[56:])), int(native.Uint32(body[60:]))
 	}
 	if !ipv4 && (socket.State == Listen || socket.State == Idle) {
-		socket.IPv6Only = hasFlag(body[diagMessageSize:], attributeIPv6Only)
+		flag := attribute(body[diagMessageSize:], attributeIPv6Only)
+		socket.IPv6Only = len(flag) > 0 && flag[0] != 0
 	}
 	return socket
 }
 
-func hasFlag(attributes []byte, wanted uint16) bool {
+func attribute(attributes []byte, wanted uint16) []byte {
 	for len(attributes) > unix.NLA_HDRLEN {
 		length := int(native.Uint16(attributes))
 		if native.Uint16(attributes[2:]) == wanted {
-			return attributes[unix.NLA_HDRLEN] != 0
+			return attributes[unix.NLA_HDRLEN:min(max(length, unix.NLA_HDRLEN), len(attributes))]
 		}
 		attributes = attributes[min(aligned(max(length, unix.NLA_HDRLEN)), len(attributes)):]
 	}
-	return false
+	return nil
 }
 
 func aligned(length int) int { return (length + 3) &^ 3 }

@@ -40,6 +40,8 @@ type Socket struct {
 	Queue, Backlog      int    // a listener's waiting connections, and their limit
 	Inode               uint32 // 0 when no process holds it, and from the iterator
 
+	AwaitsReply time.Duration // only from WithReplies
+
 	// Only the iterator sees these.
 	TouchedByBind bool // this socket's bind(), or another's on the same port
 	HadTimestamps bool // in TIME_WAIT

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"portgauge/collector/internal/human"
+	"portgauge/collector/internal/names"
 	"portgauge/collector/internal/report"
 )
 
@@ -41,16 +41,9 @@ func (p *page) pools(r report.Report) {
 func (p *page) pool(pool report.Pool) {
 	name := pool.Protocol + " bind " + pool.Source
 	if pool.Destination != nil {
-		name = pool.Source + " → " + *pool.Destination
+		name = pool.Source + " → " + names.Describe(pool.DestinationName, *pool.Destination)
 	}
-	if pool.Namespace != report.HostNamespace {
-		name = pool.Namespace + ": " + name
-	}
-	// A name is no use cut short, so a long one gets its own line.
-	if name = human.Escape(name); utf8.RuneCountInString(name) > nameWidth {
-		p.hang("", "", 0, name)
-		name = ""
-	}
+	name = p.rowName(pool.Namespace, name)
 	left := human.Number(pool.Free)
 	if !pool.Exact {
 		left = "~" + left

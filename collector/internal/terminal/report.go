@@ -13,17 +13,18 @@ import (
 	"portgauge/collector/internal/report"
 )
 
-// shownFindings are explained in full. After that many, the causes repeat.
-const shownFindings = 3
+// shownFindings are explained in full, since after that many the causes repeat. listedFindings get at least a summary.
+const shownFindings, listedFindings = 3, 12
 
-// Render gives the verdict, the fullest pools, why and who and what to do, and what wasn't measured.
+// Render gives the verdict, the destinations and the fullest pools, why and who and what to do, and what wasn't measured.
 func Render(r report.Report, colour bool) string {
 	p := &page{colour: colour}
 	p.hang(strings.ToUpper(string(r.Severity)), colours[r.Severity], len(r.Severity)+2, r.Host+": "+headline(r))
+	p.destinations(r)
 	p.pools(r)
 	p.connects(r)
 	var explained []report.Finding
-	for _, finding := range r.Findings {
+	for _, finding := range r.Findings[:min(len(r.Findings), listedFindings)] {
 		// The victims of one cause share its cures.
 		sameCause := func(other report.Finding) bool {
 			return other.Code == finding.Code && other.Namespace == finding.Namespace && other.Fix == finding.Fix
@@ -34,8 +35,13 @@ func Render(r report.Report, colour bool) string {
 			explained = append(explained, finding)
 		}
 	}
+	if more := max(0, len(r.Findings)-listedFindings) + r.FindingsOmitted; more > 0 {
+		p.WriteString("\n")
+		p.hang("", "", 0, human.Count(more, "more finding")+" not shown: see --json.")
+	}
 	p.gaps(r)
-	if r.Severity == report.OK {
+	// With the hooks, each of these has a finding.
+	if r.Severity == report.OK && r.Connects == nil {
 		p.WriteString("\n")
 		p.hang("", "", 0, `Still seeing "Cannot assign requested address"? It also means that the source address isn't this host's `+
 			`(IPv6 turned off, say), or that a program chose its own port and clashed. `+
@@ -45,19 +51,35 @@ func Render(r report.Report, colour bool) string {
 }
 
 func headline(r report.Report) string {
-	troubled := 0
+	pools, destinations := 0, 0
 	for _, pool := range r.Pools {
 		if pool.Severity != report.OK {
-			troubled++
+			pools++
 		}
 	}
+	for _, destination := range r.Destinations {
+		if destination.Severity != report.OK {
+			destinations++
+		}
+	}
+	var troubles []string
+	if destinations == report.MaxDestinations {
+		troubles = append(troubles, human.Number(destinations)+" or more destinations in trouble")
+	} else if destinations > 0 {
+		troubles = append(troubles, human.Count(destinations, "destination")+" in trouble")
+	}
+	if pools > 0 {
+		troubles = append(troubles, human.Count(pools, "pool")+" short of ports")
+	}
 	switch {
-	case troubled > 0:
-		return human.Count(troubled, "pool") + " short of ports"
+	case len(troubles) > 0:
+		return strings.Join(troubles, ", and ")
 	case r.Pools == nil:
 		return "the pools could not be read"
 	case r.Severity != report.OK:
 		return "no pool is short of ports, but see below"
+	case len(r.Destinations) > 0:
+		return "no destination is in trouble, and no pool is short of ports"
 	}
 	return "no pool is short of ports"
 }
@@ -67,10 +89,16 @@ func (p *page) connects(r report.Report) {
 		return
 	}
 	text := human.Number(r.Connects.Attempted) + " while watching"
+	c := r.Connects
+	named := c.NoPort + c.Refused + c.Unanswered + c.Unreachable + c.NoRoute + c.NoSource + c.PortClash + c.SelfConnected
 	for _, failure := range []struct {
 		count uint64
 		how   string
-	}{{r.Connects.NoPort, "found no port"}, {r.Connects.Refused, "refused"}, {r.Connects.TimedOut, "timed out"}, {r.Connects.Other, "failed otherwise"}} {
+	}{
+		{c.NoPort, "found no port"}, {c.Refused, "refused"}, {c.Unanswered, "unanswered"}, {c.Unreachable, "unreachable"},
+		{c.NoRoute, "had no route"}, {c.NoSource, "had no source address"}, {c.PortClash, "clashed on a fixed port"},
+		{c.SelfConnected, "connected to themselves"}, {c.Failed - min(named, c.Failed), "failed otherwise"},
+	} {
 		if failure.count > 0 {
 			text += ", " + human.Number(failure.count) + " " + failure.how
 		}
@@ -100,6 +128,7 @@ func (p *page) finding(f report.Finding, inFull bool) {
 	p.hang(severity, colours[f.Severity], labelWidth, title)
 	p.hang("  Why", bold, labelWidth, f.Summary)
 	if !inFull {
+		p.code("  Ignore", ignoreLine(f))
 		return
 	}
 	var figures []string
@@ -120,6 +149,13 @@ func (p *page) finding(f report.Finding, inFull bool) {
 		}
 		p.hang(label, bold, labelWidth, describe(process))
 	}
+	if affected := len(f.Affects) + f.AffectsOmitted; affected > 0 {
+		shown := slices.Clone(f.Affects[:min(len(f.Affects), 3)])
+		if affected > len(shown) {
+			shown = append(shown, "and "+human.Number(affected-len(shown))+" more")
+		}
+		p.hang("  Affects", bold, labelWidth, strings.Join(shown, ", "))
+	}
 	if f.Relief != nil {
 		p.hang("  Now", bold, labelWidth, *f.Relief)
 		p.command("  Run", f.ReliefCommand)
@@ -127,7 +163,16 @@ func (p *page) finding(f report.Finding, inFull bool) {
 	}
 	p.hang("  Fix", bold, labelWidth, f.Fix)
 	p.code("  Like", f.FixSnippet)
+	p.code("  Ignore", ignoreLine(f))
 	p.hang("  More", bold, labelWidth, "docs/findings.md#"+f.Code)
+}
+
+// ignoreLine is empty for advice, which raises no alarm anyway.
+func ignoreLine(f report.Finding) string {
+	if f.Severity == report.OK {
+		return ""
+	}
+	return f.Ignore
 }
 
 func describe(process report.Process) string {
@@ -149,7 +194,7 @@ func describe(process report.Process) string {
 
 var gapNames = map[string]string{
 	"exact": "exact counts", "bound_sockets": "idle sockets", "latency": "connects and latency",
-	"namespaces": "other namespaces", "conntrack_drops": "conntrack's drops",
+	"namespaces": "other namespaces", "conntrack_drops": "conntrack's drops", "destinations": "some destinations",
 }
 
 func (p *page) gaps(r report.Report) {

@@ -17,15 +17,6 @@ fix/somaxconn:
     and the program's own backlog with it; then restart the program.
   snippet: '{{.Enter}}sysctl -w net.core.somaxconn={{.Raised}}'
 
-label/syn-unanswered: { text: Unanswered connects }
-summary/syn-unanswered:
-  headline: Connects unanswered
-  text: '{{count .Held "connect"}}{{with .Who}} by {{.}}{{end}} to {{.Destination}} got no answer to the first SYN.'
-fix/syn-unanswered:
-  text: >-
-    Look for what drops SYNs on the way to {{.Destination}}: a firewall, a NAT that is out of ports, a full accept queue there, or a host that is down.
-    {{- if .Drops}} This host's softirqs are dropping packets too: see net.core.netdev_max_backlog.{{end}}
-
 label/conntrack: { text: Conntrack table }
 summary/conntrack:
   headline: 'Conntrack {{if .Drops}}drops flows{{else}}is filling up{{end}}'

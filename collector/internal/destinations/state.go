@@ -1,0 +1,166 @@
+package destinations
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"portgauge/collector/internal/connects"
+	"portgauge/collector/internal/report"
+)
+
+const (
+	// StateFile is in the state folder. A new format gets a new name, and this one is still read.
+	StateFile = "destinations-v1.json"
+
+	maxSaved      = 500
+	maxStateBytes = 4 << 20
+	// saveEvery is how stale the file may get while nothing new is learnt.
+	saveEvery = 5 * time.Minute
+)
+
+type state struct {
+	Version      int       `json:"version"`
+	SavedAt      time.Time `json:"saved_at"`
+	Destinations []saved   `json:"destinations"`
+}
+
+type saved struct {
+	Key
+	SeenAt   time.Time     `json:"seen_at"`
+	WorkedAt time.Time     `json:"worked_at,omitzero"`
+	Usual    *usual        `json:"usual,omitempty"`
+	Trouble  *savedTrouble `json:"trouble,omitempty"`
+}
+
+type savedTrouble struct {
+	Severity     report.Severity `json:"severity"`
+	Evidence     Evidence        `json:"evidence"`
+	Outage       streak          `json:"outage,omitzero"`
+	Slowness     streak          `json:"slowness,omitzero"`
+	WorkedBefore bool            `json:"worked_before,omitempty"`
+}
+
+// A savedMark tells whether the file lacks anything that a restart would miss.
+type savedMark struct {
+	at     time.Time
+	digest map[Key]digest
+}
+
+type digest struct {
+	severity      report.Severity
+	worked, usual bool
+}
+
+// Save writes the state file if it is out of date, or if forced. It is replaced whole, or not at all.
+func (t *Tracker) Save(folder string, now time.Time, force bool) error {
+	s, mark := state{Version: 1, SavedAt: now.UTC()}, savedMark{now, map[Key]digest{}}
+	due := force || now.Sub(t.saved.at) >= saveEvery
+	for _, d := range t.mostWorthKeeping() {
+		summary := digest{d.Severity, !d.workedAt.IsZero(), d.usual.Median > 0}
+		if summary == (digest{severity: report.OK}) || len(s.Destinations) == maxSaved {
+			continue
+		}
+		mark.digest[d.Key], due = summary, due || t.saved.digest[d.Key] != summary
+		s.Destinations = append(s.Destinations, d.save())
+	}
+	if !due {
+		return nil
+	}
+	text, err := json.Marshal(s)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(folder, StateFile)
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path+".new", text, 0o600); err != nil {
+		return err
+	}
+	if err := os.Rename(path+".new", path); err != nil {
+		return err
+	}
+	t.saved = mark
+	return nil
+}
+
+func (d *Destination) save() saved {
+	s := saved{Key: d.Key, SeenAt: d.seenAt.UTC().Truncate(time.Second), WorkedAt: d.workedAt.UTC().Truncate(time.Second)}
+	if d.usual.Median > 0 {
+		s.Usual = &d.usual
+	}
+	if d.Severity != report.OK {
+		s.Trouble = &savedTrouble{d.Severity, d.Evidence, d.outage, d.slowness, d.workedBefore}
+	}
+	return s
+}
+
+// Load takes up what an earlier run knew. A missing file is no error. A single watch takes only
+// what is usual and what has worked, since it reports the trouble that it sees itself.
+func (t *Tracker) Load(folder string, now time.Time) error {
+	file, err := os.Open(filepath.Join(folder, StateFile))
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	var s state
+	if err := json.NewDecoder(io.LimitReader(file, maxStateBytes)).Decode(&s); err != nil {
+		return fmt.Errorf("reading %s: %w", file.Name(), err)
+	}
+	if s.Version != 1 {
+		return fmt.Errorf("reading %s: version %d is not known", file.Name(), s.Version)
+	}
+	for _, each := range s.Destinations {
+		if !each.Address.IsValid() || each.Namespace == "" || t.Ignores(each.Key, connects.Program{}, 0) {
+			continue
+		}
+		d := t.get(each.Key, notAfter(each.SeenAt, now))
+		d.workedAt = notAfter(each.WorkedAt, now)
+		if each.Usual != nil && each.Usual.Median > 0 {
+			d.usual = *each.Usual
+		}
+		if each.Trouble != nil && !t.SingleWatch && now.Sub(s.SavedAt) <= longestWait && t.stillJudged(each) {
+			d.resume(*each.Trouble, now)
+		}
+	}
+	return nil
+}
+
+// stillJudged is false for trouble that the user restarted the collector to ignore.
+func (t *Tracker) stillJudged(s saved) bool {
+	for _, caller := range s.Trouble.Evidence.Callers {
+		if !t.Ignores(s.Key, connects.Program{Name: caller.Name}, 0) {
+			return true
+		}
+	}
+	return len(s.Trouble.Evidence.Callers) == 0
+}
+
+// resume takes the trouble to have lasted while nothing was measured.
+func (d *Destination) resume(trouble savedTrouble, now time.Time) {
+	if trouble.Severity != report.Warning && trouble.Severity != report.Critical || !trouble.Evidence.Cause.known() {
+		return
+	}
+	d.Severity, d.Evidence, d.workedBefore = trouble.Severity, trouble.Evidence, trouble.WorkedBefore
+	d.outage, d.slowness, d.warningAt, d.criticalAt = trouble.Outage, trouble.Slowness, now, now
+	for _, s := range []*streak{&d.outage, &d.slowness} {
+		if s.active() {
+			s.Since, s.Last = notAfter(s.Since, now), now
+		}
+	}
+}
+
+// notAfter guards against a clock that was set back.
+func notAfter(at, now time.Time) time.Time {
+	if at.After(now) {
+		return now
+	}
+	return at
+}

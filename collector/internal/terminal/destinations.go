@@ -1,0 +1,72 @@
+package terminal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"portgauge/collector/internal/histogram"
+	"portgauge/collector/internal/human"
+	"portgauge/collector/internal/names"
+	"portgauge/collector/internal/report"
+)
+
+const shownDestinations = 8
+
+func (p *page) destinations(r report.Report) {
+	if len(r.Destinations) == 0 {
+		return
+	}
+	// A report lists the busiest before those that have only a few failures.
+	listed := slices.Clone(r.Destinations)
+	calm := func(d report.Destination) int {
+		if d.Severity == report.OK && (d.Ignored || d.Connects.Failed == 0) {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(listed, func(a, b report.Destination) int { return calm(a) - calm(b) })
+	shown := listed[:min(len(listed), shownDestinations)]
+
+	const row = "%9s %9s %10s %9s"
+	fmt.Fprintf(p, "\n%s\n", p.paint(bold, fmt.Sprintf("%-*s "+row, nameWidth, "DESTINATION", "CONNECTS", "FAILED", "HANDSHAKE", "USUAL")))
+	for _, d := range shown {
+		name := names.Describe(d.Name, d.Address)
+		if d.Ignored {
+			name += ", ignored"
+		}
+		figures := fmt.Sprintf(row, human.Number(d.Connects.Attempted), human.Number(d.Connects.Failed),
+			timeOrDash(histogram.Quantile(*d.Handshake, 0.5)), timeOrDash(time.Duration(d.UsualHandshakeNS)))
+		if d.Severity != report.OK {
+			figures = p.paint(colours[d.Severity], figures)
+		}
+		fmt.Fprintf(p, "%-*s %s\n", nameWidth, p.rowName(d.Namespace, name), figures)
+		if len(d.Backends) > 0 {
+			p.hang("  to", "", 5, strings.Join(d.Backends, ", "))
+		}
+	}
+	if more := len(listed) - len(shown) + r.DestinationsOmitted; more > 0 {
+		p.hang("", "", 0, human.Count(more, "more destination")+" not shown.")
+	}
+}
+
+// rowName gives what goes in a table's first column. A name is no use cut short, so a long one gets a line of its own.
+func (p *page) rowName(namespace, name string) string {
+	if namespace != report.HostNamespace {
+		name = namespace + ": " + name
+	}
+	if name = human.Escape(name); utf8.RuneCountInString(name) > nameWidth {
+		p.hang("", "", 0, name)
+		return ""
+	}
+	return name
+}
+
+func timeOrDash(d time.Duration) string {
+	if d == 0 {
+		return "-"
+	}
+	return human.Duration(d)
+}
