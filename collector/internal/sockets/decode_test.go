@@ -41,7 +41,7 @@ func TestHowADumpEnds(t *testing.T) {
 		"with a length of zero":   {tail: make([]byte, 16), err: "malformed"},
 	} {
 		var seen []Socket
-		done, err := decodeDatagram(slices.Concat(socketMessage(0), c.tail), TCP, func(s *Socket) { seen = append(seen, *s) })
+		done, err := decodeDatagram(slices.Concat(socketMessage(0), c.tail), TCP, func(s *Socket) bool { seen = append(seen, *s); return true })
 		if done != c.done || (err == nil) != (c.err == "") || err != nil && !strings.Contains(err.Error(), c.err) || len(seen) != 1 || !seen[0].IPv6Only {
 			t.Errorf("%s: done %v, %v, %+v", name, done, err, seen)
 		}
@@ -72,7 +72,7 @@ func requireSense(t *testing.T) func(*Socket) {
 func FuzzNetlink(f *testing.F) {
 	f.Add(slices.Concat(socketMessage(0), endMessage(unix.NLMSG_DONE, 0)))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		decodeDatagram(data, TCP, requireSense(t))
+		decodeDatagram(data, TCP, func(s *Socket) bool { requireSense(t)(s); return true })
 		decodeRows(bytes.NewReader(data), make([]byte, 2*rowSize), 4*time.Millisecond, requireSense(t))
 	})
 }

@@ -32,7 +32,8 @@ var (
 	native       = binary.NativeEndian
 )
 
-func dump(protocol Protocol, states uint32, buffer []byte, visit func(*Socket)) error {
+// dump goes on while visit returns true. Only a TCP dump, which is one request, may be stopped so.
+func dump(protocol Protocol, states uint32, buffer []byte, visit func(*Socket) bool) error {
 	fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW|unix.SOCK_CLOEXEC, unix.NETLINK_SOCK_DIAG)
 	if err != nil {
 		return fmt.Errorf("%w: %w", errNoDiag, err)
@@ -40,9 +41,9 @@ func dump(protocol Protocol, states uint32, buffer []byte, visit func(*Socket)) 
 	defer unix.Close(fd)
 
 	visited := false
-	noting := func(socket *Socket) {
+	noting := func(socket *Socket) bool {
 		visited = true
-		visit(socket)
+		return visit(socket)
 	}
 	for _, request := range requests(protocol, states) {
 		err := exchange(fd, request, protocol, buffer, noting)
@@ -84,7 +85,7 @@ func requests(protocol Protocol, states uint32) [][]byte {
 
 // exchange never waits: the kernel queues each part of a dump during the call
 // before. Nor can the buffer overrun, but a failed allocation is ENOBUFS all the same.
-func exchange(fd int, request []byte, protocol Protocol, buffer []byte, visit func(*Socket)) error {
+func exchange(fd int, request []byte, protocol Protocol, buffer []byte, visit func(*Socket) bool) error {
 	if err := unix.Sendto(fd, request, 0, &unix.SockaddrNetlink{Family: unix.AF_NETLINK}); err != nil {
 		return os.NewSyscallError("sendto", err)
 	}
@@ -105,7 +106,7 @@ func exchange(fd int, request []byte, protocol Protocol, buffer []byte, visit fu
 	}
 }
 
-func decodeDatagram(data []byte, protocol Protocol, visit func(*Socket)) (done bool, err error) {
+func decodeDatagram(data []byte, protocol Protocol, visit func(*Socket) bool) (done bool, err error) {
 	var socket Socket
 	for len(data) > 0 {
 		if len(data) < unix.NLMSG_HDRLEN {
@@ -130,8 +131,9 @@ func decodeDatagram(data []byte, protocol Protocol, visit func(*Socket)) (done b
 			if len(body) < diagMessageSize {
 				return false, errMalformed
 			}
-			socket = decodeMessage(body, protocol)
-			visit(&socket)
+			if socket = decodeMessage(body, protocol); !visit(&socket) {
+				return true, nil
+			}
 		}
 		data = data[min(aligned(int(length)), len(data)):]
 	}

@@ -57,6 +57,7 @@ struct tcp_timewait_sock {
 };
 struct bpf_iter_meta {
 	struct seq_file *seq;
+	__u64 session_id;
 };
 struct bpf_iter__tcp {
 	struct bpf_iter_meta *meta;
@@ -84,6 +85,23 @@ static __always_inline __u8 touched_by_bind(struct inet_bind_bucket *bucket)
 	return bucket && (bucket->fastreuse >= 0 || bucket->fastreuseport >= 0) ? TOUCHED_BY_BIND : 0;
 }
 
+// For each port: the walk that last read its bucket, shifted left, and what that bucket said. Reading
+// a socket's bucket costs two cache misses, and all the sockets on a port have the same one.
+static __u32 buckets_read[1 << 16];
+
+static __always_inline __u8 port_touched_by_bind(struct sock_common *common, struct tcp_sock *tcp, __u32 walk)
+{
+	// A VRF has buckets of its own.
+	if (common->skc_bound_dev_if)
+		return touched_by_bind(tcp->inet_conn.icsk_bind_hash);
+	__u32 port = common->skc_num;
+	barrier_var(port);
+	__u32 *known = &buckets_read[port & 0xffff], stamp = (walk + 1) << 1;
+	if ((*known & ~1) != stamp)
+		*known = stamp | !!touched_by_bind(tcp->inet_conn.icsk_bind_hash);
+	return *known & 1 ? TOUCHED_BY_BIND : 0;
+}
+
 static __always_inline void read_addresses(struct row *row, struct sock_common *common)
 {
 	row->source_port = common->skc_num;
@@ -100,12 +118,12 @@ static __always_inline void read_addresses(struct row *row, struct sock_common *
 	}
 }
 
-static __always_inline void read_full_socket(struct row *row, struct sock_common *common, struct tcp_sock *tcp)
+static __always_inline void read_full_socket(struct row *row, struct sock_common *common, struct tcp_sock *tcp, __u32 walk)
 {
 	struct sock *sk = &tcp->inet_conn.icsk_inet.sk;
 
 	row->state = common->skc_state;
-	row->flags |= touched_by_bind(tcp->inet_conn.icsk_bind_hash);
+	row->flags |= port_touched_by_bind(common, tcp, walk);
 	// An accepted socket keeps a copy of its listener's backlog.
 	if (row->flags & TOUCHED_BY_BIND)
 		row->backlog = sk->sk_max_ack_backlog;
@@ -128,7 +146,7 @@ int portgauge_tcp(struct bpf_iter__tcp *context)
 	struct row row = {};
 	struct tcp_sock *tcp = bpf_skc_to_tcp_sock(common);
 	if (tcp) {
-		read_full_socket(&row, common, tcp);
+		read_full_socket(&row, common, tcp, context->meta->session_id);
 	} else {
 		struct tcp_timewait_sock *waiting = bpf_skc_to_tcp_timewait_sock(common);
 		if (!waiting)

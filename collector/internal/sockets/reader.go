@@ -66,7 +66,7 @@ func (r *Reader) All(visit func(*Socket)) error {
 		return fmt.Errorf("iterating over TCP sockets: %w", err)
 	}
 	if r.idleShown {
-		if err := r.list(TCP, idleBoundState, visit); err != nil {
+		if err := r.listIdleBound(visit); err != nil {
 			return err
 		}
 	}
@@ -85,9 +85,29 @@ func (r *Reader) WithInodes(visit func(*Socket)) error {
 // Listeners reads those alone, which spares the walk over the host's table of connections.
 func (r *Reader) Listeners(visit func(*Socket)) error { return r.list(TCP, 1<<Listen, visit) }
 
+// listIdleBound asks for connections too, and stops at the first. The kernel lists bound sockets before them, and
+// then always walks the host's table of connections: for as long as it takes to fill a message, or else to its end.
+func (r *Reader) listIdleBound(visit func(*Socket)) error {
+	const connections = 1<<Established | 1<<TimeWait | 1<<CloseWait | 1<<FinWait2 | 1<<SynSent
+	err := dump(TCP, idleBoundState|connections, r.buffer, func(socket *Socket) bool {
+		if socket.State == Idle {
+			visit(socket)
+		}
+		return socket.State == Idle
+	})
+	// /proc doesn't show them.
+	if r.fromProc[TCP] = errors.Is(err, errNoDiag); err != nil && !r.fromProc[TCP] {
+		return fmt.Errorf("listing bound TCP sockets: %w", err)
+	}
+	return nil
+}
+
 // list falls back on /proc where sock_diag's modules are missing, or netlink is forbidden.
 func (r *Reader) list(protocol Protocol, states uint32, visit func(*Socket)) error {
-	err := dump(protocol, states, r.buffer, visit)
+	err := dump(protocol, states, r.buffer, func(socket *Socket) bool {
+		visit(socket)
+		return true
+	})
 	r.fromProc[protocol] = errors.Is(err, errNoDiag)
 	if r.fromProc[protocol] {
 		err = readProc(protocol, states, visit)

@@ -2,6 +2,7 @@ package sockets
 
 import (
 	"fmt"
+	"maps"
 	"net/netip"
 	"runtime"
 	"slices"
@@ -78,6 +79,56 @@ func TestTheIteratorSockDiagAndProcAgree(t *testing.T) {
 	})
 }
 
+func TestEverySocketThatIsOnlyBoundIsListedAmongManyConnections(t *testing.T) {
+	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
+		reader := NewReader(kernel.Running())
+		reader.LoadIterator()
+		ns.Check(reader.IteratorError())
+		ns.Listen("127.0.0.1:80").Hold(400)
+		for i := range 700 {
+			ns.Bind(unix.SOCK_STREAM, []string{"127.0.0.1:0", "[::1]:0"}[i%2])
+		}
+		counts, want := map[State]int{}, map[State]int{Listen: 1, Established: 800}
+		ns.Check(reader.All(func(s *Socket) { counts[s.State]++ }))
+		if reader.Sight().IdleBound {
+			want[Idle] = 700
+		}
+		if !maps.Equal(counts, want) {
+			ns.Fatal(counts)
+		}
+	})
+}
+
+func TestWhatBindTouchedIsReadAnewInEachWalk(t *testing.T) {
+	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
+		reader := NewReader(kernel.Running())
+		reader.LoadIterator()
+		ns.Check(reader.IteratorError())
+		ns.PortRange(40000, 40000)
+		first, second := ns.Listen("127.0.0.1:80"), ns.Listen("127.0.0.1:81")
+		for _, bindsFirst := range []bool{false, true, false} {
+			var held []nstest.Connection
+			for _, server := range []*nstest.Server{first, second} {
+				if bindsFirst {
+					held = append(held, server.HoldFrom("127.0.0.1:40000", 1, blocking.ReuseAddress)...)
+				} else {
+					held = append(held, server.Hold(1)...)
+				}
+			}
+			var touched []bool
+			ns.Check(reader.All(func(s *Socket) {
+				if s.Source.Port() == 40000 {
+					touched = append(touched, s.TouchedByBind)
+				}
+			}))
+			if !slices.Equal(touched, []bool{bindsFirst, bindsFirst}) {
+				ns.Fatal(bindsFirst, touched)
+			}
+			nstest.Release(held)
+		}
+	})
+}
+
 func TestEachReaderTellsTheAgeOfTimeWait(t *testing.T) {
 	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
 		reader := NewReader(kernel.Running())
@@ -103,7 +154,7 @@ func TestADumpThatDoesNotFitIsAnErrorAndNotAShortList(t *testing.T) {
 		for range 10 {
 			ns.Listen("127.0.0.1:0", blocking.ReuseAddress)
 		}
-		if err := dump(TCP, everyState, make([]byte, 256), func(*Socket) {}); err == nil {
+		if err := dump(TCP, everyState, make([]byte, 256), func(*Socket) bool { return true }); err == nil {
 			ns.Fatal("no error")
 		}
 	})
