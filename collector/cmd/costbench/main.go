@@ -48,27 +48,25 @@ func isolate() {
 func compare(portgauge string) {
 	fmt.Println("A look at the pools: CPU ms, median of 5; peak resident MiB")
 	fmt.Printf("%-38s %7s %7s %5s %7s | %13s %5s %6s\n", "", "look", "check", "MiB", "daemon", "node_exporter", "MiB", "ratio")
-	row := func(name string, withPeer bool) (summary string) {
+	row := func(name string, withPeer bool) (summary string, look float64) {
 		look, daemonShare := measureLook()
 		check, mebibytes := measureCheck(portgauge)
 		fmt.Printf("%-38s %7.0f %7.0f %5.0f %6.2f%% |", name, look, check, mebibytes, daemonShare*100)
 		if withPeer {
 			scrape, peerMebibytes := measurePeer()
 			fmt.Printf(" %13.0f %5.0f %6.2f", scrape, peerMebibytes, look/scrape)
-			summary = fmt.Sprintf("a look takes %.2f of node_exporter's CPU (target: at most 0.6), and a whole check %.2f, in %.0f MiB (target: at most 40)",
+			summary = fmt.Sprintf("a look takes %.2f of node_exporter's CPU (target: at most 0.35), and a whole check %.2f, in %.0f MiB (target: at most 25)",
 				look/scrape, check/scrape, mebibytes)
 		}
 		fmt.Println()
-		return summary
+		return summary, look
 	}
 
 	var held holders
-	var headline string
+	summaries, looks := map[int]string{}, map[int]float64{}
 	for _, sockets := range []int{10_000, 100_000, 500_000} {
 		held.growTo(sockets, oneDestination)
-		if summary := row(human.Number(sockets)+" sockets", true); sockets == 100_000 {
-			headline = summary
-		}
+		summaries[sockets], looks[sockets] = row(human.Number(sockets)+" sockets", true)
 	}
 	held.release()
 	held.growTo(100_000, distinctDestinations)
@@ -79,5 +77,6 @@ func compare(portgauge string) {
 	held.addNamespaces(20, 1000)
 	row("the same, and 20 of 1,000 sockets", false)
 	held.release()
-	fmt.Println("At 100,000 sockets,", headline)
+	fmt.Println("At 100,000 sockets,", summaries[100_000])
+	fmt.Printf("Five times the sockets take %.1f times the CPU (target: at most 5.5)\n", looks[500_000]/looks[100_000])
 }

@@ -32,17 +32,25 @@ struct {
 	__type(value, struct attempt);
 } more_attempts SEC(".maps");
 
+// Most hosts never need it, and are spared looking there.
+static bool any_on_sockets;
+
 static __always_inline struct attempt *attempt_of(void *sk)
 {
 	__u64 address = (__u64)sk; // a copy, since a pointer that has been a key is no longer trusted as one
-	return bpf_map_lookup_elem(&attempts, &address) ?: bpf_sk_storage_get(&more_attempts, sk, 0, 0);
+	struct attempt *found = bpf_map_lookup_elem(&attempts, &address);
+	return found || !any_on_sockets ? found : bpf_sk_storage_get(&more_attempts, sk, 0, 0);
 }
 
 static __always_inline struct attempt *new_attempt(void *sk)
 {
 	__u64 address = (__u64)sk;
 	bpf_map_update_elem(&attempts, &address, &zeros, BPF_ANY);
-	return bpf_map_lookup_elem(&attempts, &address) ?: bpf_sk_storage_get(&more_attempts, sk, 0, BPF_SK_STORAGE_GET_F_CREATE);
+	struct attempt *added = bpf_map_lookup_elem(&attempts, &address);
+	if (added)
+		return added;
+	any_on_sockets = true;
+	return bpf_sk_storage_get(&more_attempts, sk, 0, BPF_SK_STORAGE_GET_F_CREATE);
 }
 
 // It leaves storage on the socket, which goes when the socket does.

@@ -168,7 +168,7 @@ int on_connect6(struct bpf_sock_addr *call)
 SEC("cgroup/sock_release")
 int on_close(struct bpf_sock *socket)
 {
-	if (socket->protocol != IPPROTO_TCP || socket->state != BPF_TCP_CLOSE)
+	if (socket->protocol != IPPROTO_TCP || socket->state != BPF_TCP_CLOSE || socket->dst_port)
 		return 1;
 	struct attempt *attempt = attempt_of(socket);
 	if (attempt && attempt->stage == ROUTING) {

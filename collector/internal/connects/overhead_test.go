@@ -14,9 +14,11 @@ import (
 	"testing"
 	"time"
 
-	"portgauge/collector/internal/blocking"
-
+	"github.com/cilium/ebpf"
+	"github.com/cilium/ebpf/asm"
 	"golang.org/x/sys/unix"
+
+	"portgauge/collector/internal/blocking"
 )
 
 const warmUp, connectsPerRound = 100, 500
@@ -53,24 +55,38 @@ func BenchmarkOverhead(b *testing.B) {
 	runtime.GC()
 	runtime.LockOSThread() // for the thread's CPU clock
 
-	fmt.Println("Watching connects: CPU time added to a loopback connect-and-close. Target: at most 2 µs, or 7%.")
+	fmt.Println("Watching connects: CPU time added to a loopback connect-and-close. Target: at most 2 µs.")
 	check(compare("portgauge", rounds, connectAndClose, func() (func(), error) { return w.detach, w.attach(cgroup) }))
 	sample, err := w.Drain()
 	check(err)
 	if timed, made := sample.Host.Handshake.Count, uint64(rounds*(warmUp+connectsPerRound)); timed != made {
 		b.Fatalf("the hooks timed %d of %d connects", timed, made)
 	}
-	// What exact counts cost: this one would miss a connect now and then.
-	check(compare("(no twin)", rounds, connectAndClose, func() (func(), error) {
-		err := w.attach(cgroup)
-		if err == nil {
-			err = w.links[len(w.links)-1].Close()
-		}
-		return w.detach, err
-	}))
+	// What the kernel takes to call the hooks, which no change to their code could save.
+	empty := &Watcher{}
+	empty.hooks.hooksPrograms, err = emptyPrograms()
+	check(err)
+	defer empty.hooks.hooksPrograms.Close()
+	check(compare("empty hooks", rounds, connectAndClose, func() (func(), error) { return empty.detach, empty.attach(cgroup) }))
 	if err := compare("tcpconnlat", rounds/10, connectAndClose, tcpconnlat); err != nil {
-		fmt.Println("  tcpconnlat  does not run here:", err)
+		fmt.Println("  tcpconnlat   does not run here:", err)
 	}
+}
+
+func emptyPrograms() (programs hooksPrograms, err error) {
+	spec, err := loadHooks()
+	if err != nil {
+		return programs, err
+	}
+	for _, program := range spec.Programs {
+		carryOn := int32(1)
+		if program.Type == ebpf.Tracing {
+			carryOn = 0
+		}
+		program.Instructions = asm.Instructions{asm.Mov.Imm(asm.R0, carryOn), asm.Return()}
+	}
+	err = spec.LoadAndAssign(&programs, nil)
+	return programs, err
 }
 
 // compare takes turns without and with a watcher, so that a change in the machine's load hits both.
@@ -87,7 +103,7 @@ func compare(name string, rounds int, work func(), start func() (stop func(), er
 	}
 	slices.Sort(bare)
 	slices.Sort(added)
-	fmt.Printf("  %-10s  %.2f µs, %.1f%% of %.1f µs with no hooks (median of %d rounds; quartiles %.2f and %.2f µs)\n",
+	fmt.Printf("  %-11s  %.2f µs, %.1f%% of %.1f µs with no hooks (median of %d rounds; quartiles %.2f and %.2f µs)\n",
 		name, added[rounds/2], 100*added[rounds/2]/bare[rounds/2], bare[rounds/2], rounds, added[rounds/4], added[3*rounds/4])
 	return nil
 }

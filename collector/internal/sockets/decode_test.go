@@ -72,7 +72,7 @@ func requireSense(t *testing.T) func(*Socket) {
 func FuzzNetlink(f *testing.F) {
 	f.Add(slices.Concat(socketMessage(0), endMessage(unix.NLMSG_DONE, 0)))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		decodeDatagram(data, TCP, func(s *Socket) bool { requireSense(t)(s); return true })
+		decodeDatagram(data, TCP, toTheEnd(requireSense(t)))
 		decodeRows(bytes.NewReader(data), make([]byte, 2*rowSize), 4*time.Millisecond, requireSense(t))
 	})
 }

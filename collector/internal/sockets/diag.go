@@ -57,6 +57,14 @@ func dump(protocol Protocol, states uint32, buffer []byte, visit func(*Socket) b
 	return nil
 }
 
+// toTheEnd makes a visit that never stops a dump.
+func toTheEnd(visit func(*Socket)) func(*Socket) bool {
+	return func(socket *Socket) bool {
+		visit(socket)
+		return true
+	}
+}
+
 func netlinkMessage(kind, flags uint16, body []byte) []byte {
 	header := make([]byte, unix.NLMSG_HDRLEN)
 	native.PutUint32(header, uint32(len(header)+len(body)))

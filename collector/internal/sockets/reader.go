@@ -104,10 +104,7 @@ func (r *Reader) listIdleBound(visit func(*Socket)) error {
 
 // list falls back on /proc where sock_diag's modules are missing, or netlink is forbidden.
 func (r *Reader) list(protocol Protocol, states uint32, visit func(*Socket)) error {
-	err := dump(protocol, states, r.buffer, func(socket *Socket) bool {
-		visit(socket)
-		return true
-	})
+	err := dump(protocol, states, r.buffer, toTheEnd(visit))
 	r.fromProc[protocol] = errors.Is(err, errNoDiag)
 	if r.fromProc[protocol] {
 		err = readProc(protocol, states, visit)

@@ -19,7 +19,7 @@ func (r *Reader) WithReplies(visit func(*Socket)) error {
 	defer unix.Close(fd)
 	request := requests(TCP, 1<<Established)[0]
 	request[unix.NLMSG_HDRLEN+3] = 1 << (attributeInfo - 1) // idiag_ext
-	return exchange(fd, request, TCP, r.buffer, visit)
+	return exchange(fd, request, TCP, r.buffer, toTheEnd(visit))
 }
 
 // awaitsReply is how long ago a socket sent data, if it has received none since.
