@@ -76,6 +76,28 @@ func TestEveryCauseHasASummaryAndAFixForEveryProgram(t *testing.T) {
 	}
 }
 
+func TestNoFixNamesAnOptionThatItsProgramCannotSet(t *testing.T) {
+	// A fix may say that the program sets an option itself, or can't.
+	option, excused := regexp.MustCompile(`\b(IP|SO)_[A-Z_]+`), regexp.MustCompile(`(can't set|then sets) IP_BIND_ADDRESS_NO_PORT`)
+	names := []string{udpCause.wording, drainedCause.wording, outOfReachCause.wording, slowCause.wording}
+	for _, why := range causes {
+		names = append(names, why.wording)
+	}
+	for _, program := range []owners.Program{owners.Nginx, owners.Java, owners.Node} {
+		f := &facts{program: program}
+		f.SetsSocketOptions = setsSocketOptions(program)
+		texts := []string{explain(place(t, "32768 60999"), pools.Established, program).Fix}
+		for _, name := range names {
+			texts = append(texts, f.sayFirst("fix/", f.fixes(name)...))
+		}
+		for _, text := range texts {
+			if text == "" || option.MatchString(excused.ReplaceAllString(text, "")) {
+				t.Errorf("%s is told %q", program, text)
+			}
+		}
+	}
+}
+
 func TestAdviceSuitsTheKernel(t *testing.T) {
 	for release, want := range map[kernel.Release][2]bool{"3.10.0": {false, false}, "6.1.0": {true, false}, "6.8.0": {true, true}} {
 		p := place(t, "32768 60999")

@@ -40,7 +40,7 @@ func newHost(ns *nstest.Namespace, scope Scope) *host {
 
 // next takes the next sample, and reports.
 func (h *host) next() report.Report {
-	h.clock = h.clock.Add(samplePeriod)
+	h.clock = h.clock.Add(h.monitor.Pause())
 	h.monitor.Sample()
 	r := h.monitor.Report()
 	h.checkFindings(r)

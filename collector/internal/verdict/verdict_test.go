@@ -106,6 +106,23 @@ func TestASteadyLeakIsCalledInTimeAndTimedWithinAFifth(t *testing.T) {
 	}
 }
 
+func TestALeakOfAnySpeedIsCalledBeforeTheCliff(t *testing.T) {
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 3))
+		// At least three samples fall between its start and the cliff, so two show a whole rise.
+		base, start := random.Float64()*size*0.4, 100+random.IntN(10)
+		rate := (size/2 - base) / (32 + random.Float64()*400)
+		held := func(second int) int { return int(base + rate*float64(max(0, second-start))) }
+		warned := false
+		load{hold: pools.Established, held: held}.run(1000, func(second int, v Verdict) {
+			if held(second) >= size/2 && !warned {
+				t.Fatalf("seed %d: %.0f a second from %.0f passed the cliff at %d s unannounced", seed, rate, base, second)
+			}
+			warned = warned || v.Severity != report.OK
+		})
+	}
+}
+
 func TestChurnIsForecastToLevelOffAtAMinutesWorth(t *testing.T) {
 	for rate, want := range map[int]Verdict{
 		200: {Severity: report.OK, SlowIn: Never, EmptyIn: Never},
