@@ -66,7 +66,7 @@ func (t *Tracker) Save(folder string, now time.Time, force bool) error {
 			continue
 		}
 		mark.digest[d.Key], due = summary, due || t.saved.digest[d.Key] != summary
-		s.Destinations = append(s.Destinations, d.save())
+		s.Destinations = append(s.Destinations, d.save(now))
 	}
 	if !due {
 		return nil
@@ -89,13 +89,14 @@ func (t *Tracker) Save(folder string, now time.Time, force bool) error {
 	return nil
 }
 
-func (d *Destination) save() saved {
-	s := saved{Key: d.Key, SeenAt: d.seenAt.UTC().Truncate(time.Second), WorkedAt: d.workedAt.UTC().Truncate(time.Second)}
+func (d *Destination) save(now time.Time) saved {
+	s := saved{Key: d.Key, SeenAt: toFile(d.seenAt, now), WorkedAt: toFile(d.workedAt, now)}
 	if d.usual.Median > 0 {
 		s.Usual = &d.usual
 	}
 	if d.Severity != report.OK {
 		s.Trouble = &savedTrouble{d.Severity, d.Evidence, d.outage, d.slowness, d.workedBefore}
+		s.Trouble.Outage.Since, s.Trouble.Slowness.Since = toFile(d.outage.Since, now), toFile(d.slowness.Since, now)
 	}
 	return s
 }
@@ -121,8 +122,8 @@ func (t *Tracker) Load(folder string, now time.Time) error {
 		if !each.Address.IsValid() || each.Namespace == "" || t.Ignores(each.Key, connects.Program{}, 0) {
 			continue
 		}
-		d := t.get(each.Key, notAfter(each.SeenAt, now))
-		d.workedAt = notAfter(each.WorkedAt, now)
+		d := t.get(each.Key, fromFile(each.SeenAt, now))
+		d.workedAt = fromFile(each.WorkedAt, now)
 		if each.Usual != nil && each.Usual.Median > 0 {
 			d.usual = *each.Usual
 		}
@@ -152,15 +153,24 @@ func (d *Destination) resume(trouble savedTrouble, now time.Time) {
 	d.outage, d.slowness, d.warningAt, d.criticalAt = trouble.Outage, trouble.Slowness, now, now
 	for _, s := range []*streak{&d.outage, &d.slowness} {
 		if s.active() {
-			s.Since, s.Last = notAfter(s.Since, now), now
+			s.Since, s.Last = fromFile(s.Since, now), now
 		}
 	}
 }
 
-// notAfter guards against a clock that was set back.
-func notAfter(at, now time.Time) time.Time {
-	if at.After(now) {
-		return now
+// fromFile puts a saved time on the monotonic clock, so that setting the clock later doesn't move it.
+// If the clock was set back since it was saved, it counts as now.
+func fromFile(at, now time.Time) time.Time {
+	if at.IsZero() {
+		return at
 	}
-	return at
+	return now.Add(-max(0, now.Sub(at)))
+}
+
+// toFile is a time as the clock would give it now, though it may have been set since.
+func toFile(at, now time.Time) time.Time {
+	if at.IsZero() {
+		return at
+	}
+	return now.Add(at.Sub(now)).UTC().Truncate(time.Second)
 }

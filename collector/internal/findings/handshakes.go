@@ -11,15 +11,37 @@ import (
 	"portgauge/collector/internal/sockets"
 )
 
-// OfAcceptQueues opens a case for each listener that drops handshakes. The counters are their recent rise.
-func (p Place) OfAcceptQueues(signs *Signs, counters kernel.Counters) (cases []Case) {
-	for _, address := range slices.SortedFunc(maps.Keys(signs.queued), netip.AddrPort.Compare) {
-		if listener := signs.queued[address]; queueShare(&listener) >= 1 {
-			cases = append(cases, p.acceptQueue(listener, counters))
+// FullListeners are those that drop handshakes. If some were dropped and none is full now, one that is half full is taken to be it.
+func (s *Signs) FullListeners(counters kernel.Counters) (full []sockets.Socket) {
+	for _, listener := range s.queued {
+		if queueShare(&listener) >= 1 {
+			full = append(full, listener)
 		}
 	}
+	if len(full) == 0 && counters.ListenOverflows > 0 && queueShare(&s.fullest) >= 0.5 {
+		full = append(full, s.fullest)
+	}
+	return full
+}
+
+// OfAcceptQueues opens a case for each listener that is full. One that was lately keeps its case, and so its
+// subject, while dropped handshakes still count. The counters are their recent rise.
+func (p Place) OfAcceptQueues(signs *Signs, lately []sockets.Socket, counters kernel.Counters) (cases []Case) {
+	listeners := map[netip.AddrPort]sockets.Socket{}
+	if counters.ListenOverflows > 0 {
+		for _, listener := range lately {
+			listener.Queue = signs.queued[listener.Source].Queue
+			listeners[listener.Source] = listener
+		}
+	}
+	for _, listener := range signs.FullListeners(counters) {
+		listeners[listener.Source] = listener
+	}
+	for _, address := range slices.SortedFunc(maps.Keys(listeners), netip.AddrPort.Compare) {
+		cases = append(cases, p.acceptQueue(listeners[address], counters))
+	}
 	if len(cases) == 0 && counters.ListenOverflows > 0 {
-		cases = append(cases, p.acceptQueue(signs.fullest, counters))
+		cases = append(cases, p.acceptQueue(sockets.Socket{}, counters))
 	}
 	return cases
 }
@@ -39,8 +61,8 @@ func aboutListener(finding *report.Finding, address netip.AddrPort) {
 
 func (p Place) acceptQueue(listener sockets.Socket, counters kernel.Counters) Case {
 	c := Case{Key: "accept-queue " + listener.Source.String()}
-	// A queue that has drained since doesn't say whose it was.
-	known := queueShare(&listener) >= 0.5
+	// A queue that filled and drained between two samples doesn't say whose it was.
+	known := listener.Source.IsValid()
 	if known {
 		c.Holds = func(s *sockets.Socket) bool { return s.State == sockets.Listen && s.Source == listener.Source }
 	}

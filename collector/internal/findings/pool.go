@@ -14,11 +14,6 @@ import (
 	"portgauge/collector/internal/verdict"
 )
 
-// Outcomes are what the hooks saw of a pool's recent connects.
-type Outcomes struct {
-	Attempted, NoPort int
-}
-
 // poolFacts are what only the wording of pools mentions.
 type poolFacts struct {
 	SlowSearches      int
@@ -129,7 +124,7 @@ func (p Place) describePool(t Trouble, f *facts) {
 	if t.Low != nil {
 		f.LowFree, f.LowSize, f.LowAgo = t.Low.Pool.Free, t.Low.Pool.Size, human.Wait(t.At.Sub(t.Low.At))
 	}
-	if own := pool.Used() - pool.ClosedToAll(); own > 1 && own*10 >= pool.Span.Size()*9 {
+	if t.fillsAWindow() {
 		f.Window = fmt.Sprintf("%d-%d", pool.Span.Low, pool.Span.High)
 	}
 }

@@ -74,15 +74,22 @@ func (t Trouble) reusesTooFast() bool {
 	return t.Pool.Reusable > t.Pool.Size/2 || t.Counted == report.OK && t.Pool.Reusable+t.Pool.Cooling > t.Pool.Size/4
 }
 
+// fillsAWindow is true if the pool's sockets have used up one part of the range. Plain connects would take every other port.
+func (t Trouble) fillsAWindow() bool {
+	pool := t.Pool
+	own := pool.Used() - pool.ClosedToAll() + pool.Reusable
+	return own >= 4 && own*10 >= pool.Span.Size()*9 && pool.Span.Size()*10 < pool.Size*9
+}
+
 // HasRoomOutOfReach is true if connects found no port in a pool that has room, and that nothing shows to have been full.
-// Connects that may use the whole range can fill the slow half only through slow searches.
 func (t Trouble) HasRoomOutOfReach() bool {
 	pool := t.Pool
+	// Connects that may use the whole range can fill the slow half only through slow searches.
 	slowHalfLeft := pool.Free - pool.FreeFast
 	if t.Low != nil {
 		slowHalfLeft = min(slowHalfLeft, t.Low.Pool.Free-t.Low.Pool.FreeFast)
 	}
-	return t.Searches.NoPort > 0 && pool.Reusable <= pool.Size/2 && slowHalfLeft > t.Searches.Slow+pool.Size/10
+	return t.Searches.NoPort > 0 && (t.fillsAWindow() || pool.Reusable <= pool.Size/2 && slowHalfLeft > t.Searches.Slow+pool.Size/10)
 }
 
 func (t Trouble) cause() cause {

@@ -107,6 +107,7 @@ func (m *Monitor) explainWaitingPools() {
 			} else if cause := m.whatDropsSYNs(key); cause != "" {
 				w.causeOf[p.ID(name)] = cause
 			}
+			p.noteCause(w.causeOf[p.ID(name)])
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"time"
 	"unsafe"
 
+	"golang.org/x/sys/unix"
+
 	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
@@ -51,11 +53,35 @@ func TestSettingTheClockChangesNoVerdict(t *testing.T) {
 				blocking.Dial(server.Address)
 				nstest.Release(held)
 				for range 6 {
-					h.only(webPool, report.Critical)
+					h.onlyAbout(webPool, report.Critical)
 					h.setClock(by)
 				}
 				if r := h.next(); r.Severity != report.OK {
 					h.fail(r, "a minute after the failure")
+				}
+			})
+		})
+	}
+}
+
+func TestSettingTheClockAroundARestartDoesNotChangeAnOutage(t *testing.T) {
+	for _, by := range []time.Duration{-24 * time.Hour, 24 * time.Hour} {
+		t.Run(by.String(), func(t *testing.T) {
+			onRoomyHost(t, func(h *host) {
+				server := h.Listen("127.0.0.1:80")
+				h.monitor.options.StateDir = h.stateDir()
+				h.call("127.0.0.1:80", 5, nil)
+				h.staysOK()
+				h.setClock(by)
+				h.monitor.saveDestinations(true)
+				h.restart()
+				h.setClock(by)
+
+				// It worked within the hour, so it becomes critical, and only after 30 s.
+				server.Listener.Close()
+				for _, severity := range []report.Severity{report.Warning, report.Warning, report.Warning, report.Critical} {
+					h.call("127.0.0.1:80", 25, unix.ECONNREFUSED)
+					h.only("connect-refused", severity)
 				}
 			})
 		})

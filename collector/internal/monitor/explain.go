@@ -35,7 +35,7 @@ func (m *Monitor) explain(s *site, snap *snapshot, seen outcomes) []report.Findi
 		t.Connects = seen[t.Pool.Key].Attempted
 		cases = append(cases, place.OfPool(t))
 	}
-	cases = append(cases, place.OfAcceptQueues(&snap.signs, counters)...)
+	cases = append(cases, place.OfAcceptQueues(&snap.signs, m.latelyFull(s, snap.signs.FullListeners(counters)), counters)...)
 	m.findCulprits(s, cases)
 
 	var found []report.Finding
@@ -55,6 +55,18 @@ func (m *Monitor) explain(s *site, snap *snapshot, seen outcomes) []report.Findi
 		found = append(found, finding)
 	}
 	return found
+}
+
+// latelyFull notes the listeners that are full now, and returns those that were during the handshakes that still count.
+func (m *Monitor) latelyFull(s *site, now []sockets.Socket) (lately []sockets.Socket) {
+	// A listener may have dropped handshakes until just before this visit, which is when they are counted.
+	s.wereFull.forgetUpTo(m.cutoff())
+	s.wereFull.add(s.visitedAt, s.full)
+	s.full = now
+	for _, e := range s.wereFull {
+		lately = append(lately, e.value...)
+	}
+	return lately
 }
 
 // findCulprits reads every process's open files, so it does so only for a new case, or once a minute.

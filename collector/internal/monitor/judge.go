@@ -22,12 +22,13 @@ type watchedPool struct {
 	searches verdict.Searches
 	freeMin  int
 
-	counted report.Severity // what the latest count alone says
-	low     *findings.Low   // the latest count that was as bad as the pool is held to be
-	origin  pools.Key       // whose trouble this is; see attribute
-	grouped bool            // groupByProgram chose its origin
-	leads   bool            // it is the worst pool of its kind in a finding
-	shown   bool
+	counted  report.Severity // what the latest count alone says
+	low      *findings.Low   // the latest count that was as bad as the pool is held to be
+	origin   pools.Key       // whose trouble this is; see attribute
+	hadCause bool            // another finding, such as its destination's, stood for it
+	grouped  bool            // groupByProgram chose its origin
+	leads    bool            // it is the worst pool of its kind in a finding
+	shown    bool
 }
 
 func (p *watchedPool) beginInterval() { p.freeMin = math.MaxInt }

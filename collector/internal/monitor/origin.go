@@ -6,6 +6,7 @@ import (
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/pools"
 	"portgauge/collector/internal/report"
+	"portgauge/collector/internal/verdict"
 )
 
 // poolState is what attribute needs to know of the sample before.
@@ -36,7 +37,7 @@ func (p *watchedPool) attribute(was poolState, anywhere *watchedPool) {
 	}
 	switch {
 	case !p.inTrouble():
-		p.origin, p.grouped = pools.Key{}, false
+		p.origin, p.grouped, p.hadCause = pools.Key{}, false, false
 	case p.Key == pools.Anywhere:
 		p.origin = pools.Anywhere
 	case p.counted == report.OK && continues && (p.low != nil || was.origin != pools.Anywhere):
@@ -85,4 +86,19 @@ func groupByProgram(all []*watchedPool) {
 		}
 		p.origin, p.grouped = origins[p.searches.Program], true
 	}
+}
+
+// noteCause takes the subject of the finding that stands for the pool, if any. When that finding ends
+// and the pool has room again, what is left of the pool's trouble must not raise an alarm of its own.
+func (p *watchedPool) noteCause(subject string) {
+	ended := p.hadCause && subject == "" && p.counted == report.OK
+	if p.hadCause = subject != ""; !ended {
+		return
+	}
+	s, id := p.site, p.ID(p.site.Name)
+	s.findings = slices.DeleteFunc(s.findings, func(f report.Finding) bool { return f.Subject == id })
+	for _, e := range s.searches {
+		delete(e.value, p.Key)
+	}
+	p.verdict.Severity, p.peak, p.searches, p.low, p.origin = report.OK, verdict.Peak{}, verdict.Searches{}, nil, pools.Key{}
 }

@@ -14,8 +14,8 @@ import (
 	"portgauge/collector/internal/report"
 )
 
-// only returns the next report's one finding.
-func (h *host) only(subject string, severity report.Severity) report.Finding {
+// onlyAbout returns the next report's one finding.
+func (h *host) onlyAbout(subject string, severity report.Severity) report.Finding {
 	h.Helper()
 	r := h.next()
 	if len(r.Findings) != 1 || r.Findings[0].Subject != subject || r.Findings[0].Severity != severity || r.Severity != severity {
@@ -50,14 +50,14 @@ func TestABindPoolIsJudgedThoughManyOthersAreFuller(t *testing.T) {
 		h.expectCalm()
 
 		server.HoldFrom("127.2.0.1:0", 50)
-		if f := h.only("host/bound-ports", report.Warning); *f.Pool != "host/tcp/bind/127.2.0.1" || f.Headline != "Ports are slow to find" {
+		if f := h.onlyAbout("host/bound-ports", report.Warning); *f.Pool != "host/tcp/bind/127.2.0.1" || f.Headline != "Ports are slow to find" {
 			h.Errorf("got %+v", f)
 		}
 
 		server.HoldFrom("127.2.0.1:0", 50)
 		victim := h.Listen("127.0.0.1:81")
 		victim.Hold(3)
-		f := h.only("host/bound-ports", report.Critical)
+		f := h.onlyAbout("host/bound-ports", report.Critical)
 		r := h.monitor.Peek()
 		if len(f.Affects)+f.AffectsOmitted != 253 || r.Pools[0].ID != *f.Pool || r.Pools[1].Kind != "bind" || len(r.Pools)+r.PoolsOmitted != 503 {
 			h.fail(r, "want 253 pools affected, of 503")
@@ -79,10 +79,10 @@ func TestBindingEveryPortIsOneFindingFromStartToCure(t *testing.T) {
 		for range 2 {
 			h.next()
 			bound := sink.HoldFrom("127.0.0.2:0", 120)
-			h.only("host/bound-ports", report.Warning)
+			h.onlyAbout("host/bound-ports", report.Warning)
 			bound = append(bound, sink.HoldFrom("127.0.0.2:0", 80)...)
-			h.only("host/bound-ports", report.Critical)
-			newHost(h.Namespace, OwnNamespace).only("host/bound-ports", report.Critical)
+			h.onlyAbout("host/bound-ports", report.Critical)
+			newHost(h.Namespace, OwnNamespace).onlyAbout("host/bound-ports", report.Critical)
 
 			fail := func(servers []*nstest.Server) {
 				for _, server := range servers {
@@ -90,13 +90,13 @@ func TestBindingEveryPortIsOneFindingFromStartToCure(t *testing.T) {
 				}
 			}
 			fail(servers[:120])
-			if f := h.only("host/bound-ports", report.Critical); f.FailedConnects != 120 || len(f.Affects) != report.MaxAffects || f.AffectsOmitted != 22 {
+			if f := h.onlyAbout("host/bound-ports", report.Critical); f.FailedConnects != 120 || len(f.Affects) != report.MaxAffects || f.AffectsOmitted != 22 {
 				h.Errorf("got %+v", f)
 			}
 			// These fail just before the cure, so no sample sees why.
 			fail(servers[120:])
 			nstest.Release(bound)
-			if f := h.only("host/bound-ports", report.Critical); f.FailedConnects != 150 || f.Code != "bound-ports" {
+			if f := h.onlyAbout("host/bound-ports", report.Critical); f.FailedConnects != 150 || f.Code != "bound-ports" {
 				h.Errorf("got %+v", f)
 			}
 			h.staysUntilCalm("host/bound-ports")
@@ -173,7 +173,7 @@ func TestAProgramWithItsOwnWindowGetsOnlyCuresThatWork(t *testing.T) {
 				if !supported {
 					h.Skip("this kernel has no IP_LOCAL_PORT_RANGE")
 				}
-				f := h.only(webPool, report.Critical)
+				f := h.onlyAbout(webPool, report.Critical)
 				if h.mentions(f.Summary+f.Fix, fmt.Sprint("only ports 40020-", high), "IP_LOCAL_PORT_RANGE"); f.Relief != nil {
 					h.Errorf("offered %s", f.ReliefCommand)
 				}
@@ -182,14 +182,14 @@ func TestAProgramWithItsOwnWindowGetsOnlyCuresThatWork(t *testing.T) {
 				for _, address := range []string{"127.0.0.1:79", "127.0.0.1:81"} {
 					inWindow(h.Listen(address), 40020, 40030)
 				}
-				if f := h.only(webPool, report.Critical); len(f.Affects) != 2 || f.FailedConnects != 3 {
+				if f := h.onlyAbout(webPool, report.Critical); len(f.Affects) != 2 || f.FailedConnects != 3 {
 					h.Errorf("got %+v", f)
 				}
 				h.expectCalm()
 
 				nstest.TimeWait(held)
 				inWindow(server, 40020, high)
-				h.shell(h.only(webPool, report.Critical).ReliefCommand)
+				h.shell(h.onlyAbout(webPool, report.Critical).ReliefCommand)
 				h.awaitReuse()
 				if again, _ := inWindow(server, 40020, high); len(again) != len(held) {
 					h.Errorf("reusing TIME_WAIT gave the program %d ports", len(again))
@@ -203,12 +203,12 @@ func TestTheFixNamesNoSocketOptionThatTheCulpritCannotSet(t *testing.T) {
 	for name, canSet := range map[string]bool{"node": false, "java": false, "nginx": false, "custom": true} {
 		t.Run(name, func(t *testing.T) {
 			onHost(t, func(h *host) {
-				h.Listen("127.0.0.1:80")
+				server := h.Listen("127.0.0.1:80")
 				h.start("bash", "-c", `printf $0 >/proc/$$/comm; for i in {1..110}; do exec {fd}<>/dev/tcp/127.0.0.1/80; done; kill -STOP $$`, name)
-				nstest.Eventually(h, "it has connected", func() bool {
-					r := h.next()
-					return len(r.Pools) > 0 && r.Pools[0].Free == 90
-				})
+				for range 110 {
+					_, err := server.Listener.Accept()
+					h.Check(err)
+				}
 				if f := h.expect("many-connections", report.Warning); f.Processes[0].Name != name || strings.Contains(f.Fix, "IP_") != canSet {
 					h.Errorf("%s was told: %s", f.Processes[0].Name, f.Fix)
 				}

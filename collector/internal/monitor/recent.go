@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"portgauge/collector/internal/connects"
-	"portgauge/collector/internal/findings"
 	"portgauge/collector/internal/pools"
 )
 
@@ -36,7 +35,10 @@ func (m *Monitor) cutoffAfter(span time.Duration) time.Time {
 	return m.reportedAt
 }
 
-type outcomes = map[pools.Key]findings.Outcomes
+// An outcome is what the hooks saw of a pool's connects.
+type outcome struct{ Attempted, NoPort int }
+
+type outcomes = map[pools.Key]outcome
 
 // byNamespace keeps of a sample what findings need.
 func byNamespace(sample connects.Sample) map[uint64]outcomes {
@@ -45,7 +47,7 @@ func byNamespace(sample connects.Sample) map[uint64]outcomes {
 		if sorted[pool.Namespace] == nil {
 			sorted[pool.Namespace] = outcomes{}
 		}
-		sorted[pool.Namespace][pools.ConnectKey(pool.Source, pool.Destination)] = findings.Outcomes{
+		sorted[pool.Namespace][pools.ConnectKey(pool.Source, pool.Destination)] = outcome{
 			Attempted: int(tally.Connects.Attempted),
 			NoPort:    int(tally.Connects.NoPort),
 		}
@@ -58,7 +60,7 @@ func sumOutcomes(events recent[outcomes]) outcomes {
 	for _, e := range events {
 		for key, seen := range e.value {
 			sum := sums[key]
-			sums[key] = findings.Outcomes{Attempted: sum.Attempted + seen.Attempted, NoPort: sum.NoPort + seen.NoPort}
+			sums[key] = outcome{Attempted: sum.Attempted + seen.Attempted, NoPort: sum.NoPort + seen.NoPort}
 		}
 	}
 	return sums

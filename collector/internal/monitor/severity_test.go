@@ -22,7 +22,7 @@ func TestSlowSearchesWarnThoughThePoolHasDrained(t *testing.T) {
 		h.expectCalm()
 
 		nstest.Release(g.hold(600))
-		f := h.only("api/tcp/connect/127.0.0.1/127.0.0.1:80", report.Warning)
+		f := h.onlyAbout("api/tcp/connect/127.0.0.1/127.0.0.1:80", report.Warning)
 		if f.Code != "slow-searches" || evidence(f, "slow_searches") != 100 || evidence(f, "slow_search_cpu_ms") <= 0 || f.Headline != "Connects were slow" {
 			h.Errorf("got %+v", f)
 		}
@@ -60,20 +60,20 @@ func TestSeverityRisesAtOnceAndFallsOnlyAfterStayingLower(t *testing.T) {
 	onHost(t, func(h *host) {
 		server := h.Listen("127.0.0.1:80")
 		base := server.Hold(170)
-		h.only(webPool, report.Warning)
+		h.onlyAbout(webPool, report.Warning)
 		for range 3 {
 			extra := server.Hold(15)
-			h.only(webPool, report.Critical)
+			h.onlyAbout(webPool, report.Critical)
 			nstest.Release(extra)
 			for range 5 {
-				h.only(webPool, report.Critical)
+				h.onlyAbout(webPool, report.Critical)
 			}
 		}
-		h.only(webPool, report.Warning)
+		h.onlyAbout(webPool, report.Warning)
 
 		nstest.Release(base)
 		for range 5 {
-			f := h.only(webPool, report.Warning)
+			f := h.onlyAbout(webPool, report.Warning)
 			if h.mentions(f.Summary, "30 of 200 ports were left", "200 are free now"); f.Relief != nil || f.Code != "many-connections" {
 				h.Errorf("got %+v", f)
 			}
@@ -89,11 +89,11 @@ func TestAPoolWithFastPortsLeftIsNotCalledSlow(t *testing.T) {
 		h.PortRange(40000, 40999)
 		server := h.Listen("127.0.0.1:80")
 		server.Hold(497)
-		if f := h.only(webPool, report.Warning); f.Headline != "3 fast ports left" {
+		if f := h.onlyAbout(webPool, report.Warning); f.Headline != "3 fast ports left" {
 			h.Errorf("got %q", f.Headline)
 		}
 		server.Hold(3)
-		if f := h.only(webPool, report.Warning); f.Headline != "Connects are slow" {
+		if f := h.onlyAbout(webPool, report.Warning); f.Headline != "Connects are slow" {
 			h.Errorf("got %q", f.Headline)
 		}
 	})
@@ -149,7 +149,7 @@ func TestAFailureCountsForSixSamplesAtAShortInterval(t *testing.T) {
 		blocking.Dial(server.Address)
 		nstest.Release(held)
 		for range 6 {
-			if f := h.only(webPool, report.Critical); f.FailedConnects != 1 || f.Relief == nil {
+			if f := h.onlyAbout(webPool, report.Critical); f.FailedConnects != 1 || f.Relief == nil {
 				h.Errorf("got %+v", f)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"portgauge/collector/internal/namespaces"
 	"portgauge/collector/internal/owners"
 	"portgauge/collector/internal/report"
+	"portgauge/collector/internal/sockets"
 )
 
 // A site is a namespace, and what the latest visit found there.
@@ -40,6 +41,8 @@ type site struct {
 	lastSeen time.Time   // if it is absent: when it ended, or last had connects
 	searches recent[searches]
 	counters recent[kernel.Counters]
+	full     []sockets.Socket // the listeners whose queues were full at the latest visit
+	wereFull recent[[]sockets.Socket]
 
 	// What is costly to look up is kept for a while.
 	culprits        map[string][]owners.Owner

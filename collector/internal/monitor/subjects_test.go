@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -80,5 +81,46 @@ func TestCoverageNamesOnlyTheNamespaceThatCannotBeRead(t *testing.T) {
 		if r := h.next(); !r.Coverage["namespaces"].OK {
 			h.fail(r, "a namespace that has ended is no gap")
 		}
+	})
+}
+
+func TestAListenerKeepsItsSubjectWhenItsQueueDrains(t *testing.T) {
+	onHost(t, func(h *host) {
+		server := h.Listen("127.0.0.1:80")
+		h.Check(unix.Listen(int(server.Listener), 1))
+		h.next()
+		clients := h.knock(server, 3)
+		h.onlyAbout("host/listener/127.0.0.1:80", report.Warning)
+		for _, client := range append(clients, h.knock(server, 1)...) {
+			client.Reset()
+		}
+		for range 2 {
+			_, err := server.Listener.Accept()
+			h.Check(err)
+		}
+		if f := h.onlyAbout("host/listener/127.0.0.1:80", report.Warning); f.Headline != "Accept queue overflowed" {
+			h.Errorf("got %+v", f)
+		}
+		h.staysUntilCalm("host/listener/127.0.0.1:80")
+	})
+}
+
+func TestAPoolThatWaitedOnItsDestinationRaisesNoAlarmAfterIt(t *testing.T) {
+	onHost(t, func(h *host) {
+		h.monitor.options.Interval = 10 * time.Second
+		// The listener's queue holds one, so the other SYNs wait.
+		server := h.Listen("127.0.0.1:80")
+		h.Check(unix.Listen(int(server.Listener), 0))
+		h.next()
+		clients := h.knock(server, 190)
+		if f := h.onlyAbout("host/listener/127.0.0.1:80", report.Critical); !slices.Contains(f.Affects, webPool) {
+			h.Errorf("got %+v", f)
+		}
+		for _, client := range clients {
+			client.Reset()
+		}
+		h.onlyAbout("host/listener/127.0.0.1:80", report.Critical)
+		h.Check(unix.Listen(int(server.Listener), 1000))
+		h.staysUntilCalm("host/listener/127.0.0.1:80")
 	})
 }

@@ -4,7 +4,7 @@ label/accept-queue: { text: Full accept queue }
 summary/accept-queue:
   headline: 'Accept queue {{if gt .Held .Backlog}}is full{{else}}overflowed{{end}}'
   text: >-
-    {{if .Source}}{{or .Who "A program"}} is slow to accept on {{.Source}}: {{number .Held}} waiting, for a backlog of {{number .Backlog}}
+    {{if .Source}}{{or .Who "A program"}} {{if .Held}}is{{else}}was{{end}} slow to accept on {{.Source}}: {{number .Held}} waiting, for a backlog of {{number .Backlog}}
     {{- else}}A listener's accept queue overflowed{{end}}
     {{- if .Drops}}; {{count .Drops "handshake"}} dropped{{end}}. Clients wait a second or more.
 fix/backlog:
