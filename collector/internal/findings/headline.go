@@ -1,6 +1,7 @@
 package findings
 
 import (
+	"math"
 	"strings"
 	"time"
 
@@ -55,5 +56,5 @@ func (t Trouble) expected(f *facts) *report.Expected {
 	if state := t.state(); state == "empty" || state == "failed" || state == "slow" || t.Counted == report.OK || wait > time.Hour {
 		return nil
 	}
-	return &report.Expected{Text: f.say("expected/" + event), InS: int(wait.Round(time.Second).Seconds())}
+	return &report.Expected{Text: f.say("expected/" + event), InS: int(math.Ceil(wait.Seconds()))}
 }

@@ -45,6 +45,21 @@ func TestACostlyLookDelaysTheNextByNoMoreThanTheBound(t *testing.T) {
 	})
 }
 
+func TestAPoolThatIsAboutToGetWorseDoesNotWaitForTheBudget(t *testing.T) {
+	onHost(t, func(h *host) {
+		server := h.Listen("127.0.0.1:80")
+		cost := time.Duration(0)
+		h.chargeVisits(&cost)
+		server.Hold(45)
+		h.next()
+		cost = 8 * allowance
+		server.Hold(45)
+		h.onlyAbout(webPool, report.Warning)
+		server.Hold(95)
+		h.onlyAbout(webPool, report.Critical)
+	})
+}
+
 func TestOldFiguresDoNotPassForOK(t *testing.T) {
 	onHostOfGuests(t, func(h *host) {
 		h.Listen("127.0.0.1:80").Hold(10)

@@ -74,7 +74,7 @@ func TestSeverityRisesAtOnceAndFallsOnlyAfterStayingLower(t *testing.T) {
 		nstest.Release(base)
 		for range 5 {
 			f := h.onlyAbout(webPool, report.Warning)
-			if h.mentions(f.Summary, "30 of 200 ports were left", "200 are free now"); f.Relief != nil || f.Code != "many-connections" {
+			if h.mentions(f.Summary, "30 of 200 were left", "200 are free now"); f.Relief != nil || f.Code != "many-connections" {
 				h.Errorf("got %+v", f)
 			}
 		}

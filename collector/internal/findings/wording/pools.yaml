@@ -56,13 +56,13 @@ summary/out-of-reach:
     {{- if .Window}} It uses only ports {{.Window}}.{{else if .SetsSocketOptions}} It seems to use only part of the range.{{end}}
 summary/slow-searches:
   text: >-
-    {{count .SlowSearches "connect"}}{{with .Who}} by {{.}}{{end}} {{.Where}} were slow to find a port, which cost {{.SlowCPU}} of CPU.
+    Finding a port was slow for {{count .SlowSearches "connect"}}{{with .Who}} by {{.}}{{end}} {{.Where}}, and cost {{.SlowCPU}} of CPU.
     The pool was over half full, and has drained since.
 summary/eased:
   text: >-
-    {{if .NoPort}}{{count .NoPort "connect"}} found no port. {{end -}}
-    {{.LowAgo}} ago, {{number .LowFree}} of {{number .LowSize}} ports were left {{.Where}}{{with .Who}}, because of {{.}}{{end}};
-    {{number .Free}} are free now.{{template "cost" .}}
+    {{with .Who}}{{.}} was using up the ports {{$.Where}}{{else}}Ports {{.Where}} were running low{{end}}:
+    {{if .NoPort}}{{count .NoPort "connect"}} found no port; {{end -}}
+    {{number .LowFree}} of {{number .LowSize}} were left {{.LowAgo}} ago, and {{number .Free}} are free now.{{template "cost" .}}
 summary/bound-first:
   text: '{{or .Who "A program"}} calls bind() before connect(), which closes {{count .Held "port"}} {{.ClosedTo}}: {{template "left" .}}'
 summary/idle-bound:
