@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"os/exec"
@@ -9,9 +10,11 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/delivery/paneltest"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
@@ -58,6 +61,25 @@ func TestRunRaisesTheAlarmWithEveryPortGone(t *testing.T) {
 		ns.PortRange(port, port+1)
 		panel.CloseClientConnections()
 		await("it comes over a new one", func(a paneltest.Arrival) bool { return a.Severity == report.Critical && a.From != first })
+	})
+}
+
+func TestRunReportsAConnectWithNoPortBeforeItsNextSample(t *testing.T) {
+	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
+		ns.PortRange(40000, 40099)
+		ns.Setenv("PORTGAUGE_TOKEN", "secret")
+		server, panel := ns.Listen("127.0.0.1:80"), paneltest.Start(ns)
+		startDaemon(ns, "--url", panel.URL, "--interval", "1m")
+		nstest.Eventually(ns, "it has reported", func() bool { return len(panel.Arrivals()) > 0 })
+		server.Hold(99) // the collector has one in reserve
+		if _, err := blocking.Dial(server.Address); !errors.Is(err, unix.EADDRNOTAVAIL) {
+			ns.Fatal(err)
+		}
+		nstest.Eventually(ns, "it has reported again", func() bool { return len(panel.Arrivals()) > 1 })
+		first, next := panel.Arrivals()[0], panel.Arrivals()[1]
+		if next.Severity != report.Critical || next.Connects.NoPort != 1 || next.Time.Sub(first.Time) > 9*time.Second {
+			ns.Fatalf("%s after %v", next.Severity, next.Time.Sub(first.Time))
+		}
 	})
 }
 
