@@ -40,7 +40,7 @@ func (t Trouble) state() string {
 		return "was-slow"
 	case t.hasEased():
 		return "eased"
-	case t.Verdict.Slow || t.Verdict.SlowIn != verdict.Never:
+	case t.Verdict.Slow || pool.NearCliff() || t.Verdict.SlowIn != verdict.Never:
 		return "few-fast-left"
 	}
 	return "few-left"

@@ -115,7 +115,7 @@ func (p Place) describePool(t Trouble, f *facts) {
 		f.Where, f.ClosedTo, f.Destination = "from "+f.Source, "to bind() on "+f.Source, "ADDRESS:PORT"
 	}
 	f.Size, f.Free, f.FreeFast, f.Held = pool.Size, pool.Free, pool.FreeFast, pool.Held[t.MainHold()]
-	f.UDP, f.Slow, f.Others = pool.Protocol == sockets.UDP, t.Verdict.Slow, len(t.Others)+t.OthersOmitted
+	f.UDP, f.Slow, f.Others = pool.Protocol == sockets.UDP, t.Verdict.Slow || pool.NearCliff(), len(t.Others)+t.OthersOmitted
 	f.NoPort, f.SlowSearches, f.SlowCPU = t.Searches.NoPort, t.Searches.Slow, human.Duration(t.Searches.SlowCPU)
 	f.SetsSocketOptions = setsSocketOptions(f.program)
 	if pool.Free > 0 {
@@ -134,7 +134,7 @@ func waitFor(wait time.Duration) string {
 	if wait > time.Hour {
 		return ""
 	}
-	return human.Wait(wait)
+	return human.Wait(max(wait, time.Second))
 }
 
 func (t Trouble) evidence() []report.Evidence {

@@ -63,7 +63,8 @@ func trueFirst(a, b bool) int {
 
 // judgePools judges every pool of a namespace, and then keeps those worth following. before is the time of the last visit.
 func (m *Monitor) judgePools(s *site, census *pools.Census, before time.Time) {
-	searches, limits := m.recentSearches(s), m.options.Thresholds
+	limits := m.options.Thresholds
+	searches, olderSearches := m.recentSearches(s)
 	earlier, wanted := map[pools.Key]*watchedPool{}, map[pools.Key]bool{}
 	for _, p := range s.pools {
 		if earlier[p.Key] = p; p.inTrouble() {
@@ -94,8 +95,12 @@ func (m *Monitor) judgePools(s *site, census *pools.Census, before time.Time) {
 		if pool.Key == pools.Anywhere {
 			anywhere = p
 		}
+		seen, lately := searches[pool.Key]
+		if !lately && pool.NearCliff() {
+			seen = olderSearches[pool.Key] // the next wave is still to come
+		}
 		was := p.state()
-		m.judge(p, pool, searches[pool.Key])
+		m.judge(p, pool, seen)
 		p.attribute(was, anywhere)
 		kept.add(p, p.Implied || p.searches.Severity(limits) != report.OK)
 	})

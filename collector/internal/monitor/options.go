@@ -69,7 +69,7 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	t := &o.Thresholds
 	flags.Float64Var(&t.WarningFastPercent, "warning-fast-percent", t.WarningFastPercent, "warn under this `percent` of a TCP pool's fast half")
 	flags.Float64Var(&t.WarningUDPPercent, "warning-udp-percent", t.WarningUDPPercent, "warn under this `percent` of a UDP pool")
-	flags.IntVar(&t.WarningSlowSearches, "warning-slow-searches", t.WarningSlowSearches, "warn at this `number` of slow searches in a pool within a minute")
+	flags.IntVar(&t.WarningSlowSearches, "warning-slow-searches", t.WarningSlowSearches, "warn at this `number` of slow searches in a pool within 90 s")
 	flags.Float64Var(&t.CriticalPercent, "critical-percent", t.CriticalPercent, "critical under this `percent` of a pool")
 	flags.DurationVar(&t.WarningWithin, "warning-within", t.WarningWithin, "warn when a pool will get slow within this `time`")
 	flags.DurationVar(&t.CriticalWithin, "critical-within", t.CriticalWithin, "critical when a pool will run out within this `time`")

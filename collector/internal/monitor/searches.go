@@ -15,8 +15,9 @@ import (
 // searches has only the pools whose searches went badly.
 type searches = map[pools.Key]verdict.Searches
 
-// slowSearchWindow is how long slow searches are added up for.
-const slowSearchWindow = time.Minute
+// slowSearchWindow is how long slow searches are added up for. Under steady churn they come
+// in waves, one for each minute of TIME_WAIT, so it must be longer than that.
+const slowSearchWindow = 90 * time.Second
 
 // hold is how long a pool must stay better before its severity falls. A drill is too short to wait.
 func (m *Monitor) hold() time.Duration {
@@ -74,27 +75,30 @@ func timeOfLongest(h report.Histogram, count uint64) time.Duration {
 	return max(total, 0)
 }
 
-// recentSearches adds up the failures within the hold. A pool that had a bad search in that time also gets the slow ones of the whole window.
-func (m *Monitor) recentSearches(s *site) searches {
-	sums, cutoff := searches{}, m.cutoffAfter(m.hold())
+// recentSearches adds up the failures of the hold and the slow searches of the window.
+// Pools that had a bad search within the hold are in lately, and the others in earlier.
+func (m *Monitor) recentSearches(s *site) (lately, earlier searches) {
+	lately, earlier = searches{}, searches{}
+	cutoff := m.cutoffAfter(m.hold())
 	for _, e := range slices.Backward(s.searches) {
 		for key, seen := range e.value {
-			later, known := sums[key]
+			sums := lately
 			if !e.at.After(cutoff) {
-				if seen.NoPort = 0; !known {
-					continue
+				seen.NoPort = 0
+				if _, known := lately[key]; !known {
+					sums = earlier
 				}
 			}
-			seen.Add(later)
+			seen.Add(sums[key])
 			sums[key] = seen
 		}
 	}
-	return sums
+	return lately, earlier
 }
 
 // hasUnjudgedSearches says whether a visit would raise the severity of one of the namespace's pools.
 func (m *Monitor) hasUnjudgedSearches(s *site) bool {
-	unjudged := m.recentSearches(s)
+	unjudged, _ := m.recentSearches(s)
 	if len(unjudged) == 0 {
 		return false
 	}

@@ -56,6 +56,22 @@ func TestSteadySlowSearchesAreNeverOK(t *testing.T) {
 	}
 }
 
+func TestSlowSearchesThatComeInWavesStayAWarning(t *testing.T) {
+	onHost(t, func(h *host) {
+		h.monitor.options.Interval = 2 * time.Second
+		server := h.Listen("127.0.0.1:80")
+		held := server.Hold(95)
+		for range 2 {
+			nstest.Release(server.Hold(30))
+			for range 32 {
+				h.onlyAbout(webPool, report.Warning)
+			}
+		}
+		nstest.Release(held[50:])
+		h.staysOK()
+	})
+}
+
 func TestSeverityRisesAtOnceAndFallsOnlyAfterStayingLower(t *testing.T) {
 	onHost(t, func(h *host) {
 		server := h.Listen("127.0.0.1:80")

@@ -152,6 +152,9 @@ func (p *Pool) Used() int { return p.Size - p.Free }
 // Fullness is the share of the ports that aren't free.
 func (p *Pool) Fullness() float64 { return float64(p.Used()) / float64(p.Size) }
 
+// NearCliff is true of a TCP pool with under a tenth of its fast half left.
+func (p *Pool) NearCliff() bool { return p.FreeFast*10 < p.FastSize }
+
 // Kept is how many ports will stay taken until a program lets go of them.
 func (p *Pool) Kept() int { return p.Used() - p.Cooling - p.Lingering.Total() }
 

@@ -10,7 +10,7 @@ import (
 type Thresholds struct {
 	WarningFastPercent  float64       // of a TCP pool's fast half, still free
 	WarningUDPPercent   float64       // of a UDP pool, still free
-	WarningSlowSearches int           // in a minute
+	WarningSlowSearches int           // recent ones
 	CriticalPercent     float64       // of any pool, still free
 	WarningWithin       time.Duration // until it is forecast to get slow
 	CriticalWithin      time.Duration // until it is forecast to run out
