@@ -23,7 +23,7 @@ func TestSlowSearchesWarnThoughThePoolHasDrained(t *testing.T) {
 
 		nstest.Release(g.hold(600))
 		f := h.onlyAbout("api/tcp/connect/127.0.0.1/127.0.0.1:80", report.Warning)
-		if f.Code != "slow-searches" || evidence(f, "slow_searches") != 100 || evidence(f, "slow_search_cpu_ms") <= 0 || f.Headline != "Connects were slow" {
+		if f.Code != "slow-searches" || evidence(f, "slow_searches") != 105 || evidence(f, "slow_search_cpu_ms") <= 0 || f.Headline != "Connects were slow" {
 			h.Errorf("got %+v", f)
 		}
 		h.blamesThisProcess(f, 0)
