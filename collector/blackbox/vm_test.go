@@ -5,6 +5,7 @@ package blackbox
 // These change the whole machine, or need a kernel that lacks things, so only `make test-kernels` builds them.
 
 import (
+	"fmt"
 	"net/netip"
 	"os"
 	"strings"
@@ -51,6 +52,15 @@ func TestRaisingConntrackMaxRelievesAFullTable(t *testing.T) {
 		ns.Listen("127.0.0.1:80").Hold(100)
 		sender := ns.Bind(unix.SOCK_DGRAM, "127.0.0.1:0")
 
+		// Each of these destinations would have a finding of its own, if the full table didn't explain them.
+		var waiting []blocking.Socket
+		for port := range 3 {
+			ns.Listen(fmt.Sprint("127.0.0.1:", 81+port))
+			for range 25 {
+				waiting = append(waiting, ns.Begin(fmt.Sprint("127.0.0.1:", 81+port)))
+			}
+		}
+
 		watching := checkOwn(ns, "--json", "--watch", "20s").start()
 		nstest.Eventually(ns, "the check ends", func() bool {
 			unix.Sendto(int(sender), nil, 0, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: 9})
@@ -58,9 +68,12 @@ func TestRaisingConntrackMaxRelievesAFullTable(t *testing.T) {
 			unix.Waitid(unix.P_PID, watching.Process.Pid, &ended, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil)
 			return ended.Signo != 0
 		})
-		f := decode[report.Report](ns, watching.exits(2)).Findings[0]
-		if f.Code != "conntrack" || !strings.Contains(f.Summary, "100 of 100 flows, and has dropped") {
+		f := onlyFinding(ns, decode[report.Report](ns, watching.exits(2)), "conntrack")
+		if len(f.Affects) != 3 || !strings.Contains(f.Summary, "100 of 100 flows, and has dropped") {
 			ns.Fatalf("got %+v", f)
+		}
+		for _, socket := range waiting {
+			socket.Reset()
 		}
 		onHost(f.ReliefCommand)
 		checkOwn(ns).exits(0)

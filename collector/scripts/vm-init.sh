@@ -27,6 +27,7 @@ if [[ $KERNEL == bare ]]; then
   mount -t tmpfs tmpfs /sys/kernel/btf
   suite blackbox OnABareKernel
 else
+  modprobe tun
   suite kernel .
   suite sockets .
   suite pools .

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"portgauge/collector/internal/daemon"
+	"portgauge/collector/internal/delivery"
 	"portgauge/collector/internal/monitor"
 	"portgauge/collector/internal/report"
 	"portgauge/collector/internal/terminal"
@@ -95,7 +95,11 @@ func look(ctx context.Context, options monitor.Options, watch time.Duration) (re
 
 func printReport(r report.Report, asJSON bool) error {
 	if asJSON {
-		return json.NewEncoder(os.Stdout).Encode(r)
+		encoded, err := delivery.Encode(r)
+		if err == nil {
+			_, err = fmt.Printf("%s\n", encoded)
+		}
+		return err
 	}
 	_, err := fmt.Print(terminal.Render(r, terminal.UsesColour(os.Stdout)))
 	return err

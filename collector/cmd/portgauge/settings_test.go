@@ -85,3 +85,27 @@ func TestEveryLineOfThePackagedSettingsCanBeTurnedOn(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestIgnoreLinesAddUpAndCheckReadsTheDaemonsFile(t *testing.T) {
+	const file = "PORTGAUGE_IGNORE=10.0.0.1:80, process=nmap\nPORTGAUGE_METRICS=:9712\nPORTGAUGE_IGNORE=[::1]:81\n"
+	flags, err := settle(t, file, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	check := newCheckCommand()
+	check.ParseFlags([]string{"--settings", flags.Lookup("settings").Value.String()})
+	if err := check.PreRunE(check, nil); err != nil || os.Getenv("PORTGAUGE_METRICS") != "" {
+		t.Fatal(err)
+	}
+	for _, flags := range []*pflag.FlagSet{flags, check.Flags()} {
+		if got := flags.Lookup("ignore").Value.String(); got != "10.0.0.1:80,process=nmap,[::1]:81" {
+			t.Errorf("--ignore is %q", got)
+		}
+	}
+	if _, err := settle(t, "PORTGAUGE_IGNORE=nmap\n"+file, nil); err == nil || !regexp.MustCompile(`line 1: .*process=nmap`).MatchString(err.Error()) {
+		t.Error(err)
+	}
+	if flags, _ := settle(t, file, map[string]string{"PORTGAUGE_IGNORE": ":22 :23"}); flags.Lookup("ignore").Value.String() != ":22,:23" {
+		t.Error("the environment comes before the file")
+	}
+}

@@ -8,9 +8,9 @@ import (
 	"portgauge/collector/internal/spool"
 )
 
-// encode keeps a report within the panel's limit. Reports are largest when much
+// Encode keeps a report within the panel's limit. Reports are largest when much
 // is wrong, which is no time to be refused; so the least important detail is left out.
-func encode(r report.Report) ([]byte, error) {
+func Encode(r report.Report) ([]byte, error) {
 	r.Pools = slices.Clone(r.Pools)
 	for {
 		encoded, err := json.Marshal(r)
@@ -20,13 +20,18 @@ func encode(r report.Report) ([]byte, error) {
 	}
 }
 
-// shorten relies on pools and findings being worst first.
+// shorten relies on pools, destinations and findings being worst first.
 func shorten(r *report.Report) bool {
 	for i := len(r.Pools) - 1; i > 0; i-- {
 		if r.Pools[i].Latency != nil {
 			r.Pools[i].Latency = nil
 			return true
 		}
+	}
+	// A destination in trouble has a finding too, so the findings are the last to go.
+	if kept := len(r.Destinations) / 2; kept > 0 && (r.Destinations[kept].Severity == report.OK || kept >= 5) {
+		r.Destinations, r.DestinationsOmitted = r.Destinations[:kept], r.DestinationsOmitted+len(r.Destinations)-kept
+		return true
 	}
 	if len(r.Findings) > 1 {
 		kept := len(r.Findings) * 9 / 10

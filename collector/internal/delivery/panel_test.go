@@ -190,7 +190,7 @@ func (s *testSender) send(first, last uint64) {
 // backlog is what an earlier run would have left.
 func (s *testSender) backlog(first, last uint64, host string) {
 	for seq := first; seq <= last; seq++ {
-		encoded, _ := encode(report.Report{Host: host, Seq: seq})
+		encoded, _ := Encode(report.Report{Host: host, Seq: seq})
 		s.spool.Add(encoded)
 	}
 }

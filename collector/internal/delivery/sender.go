@@ -92,7 +92,7 @@ func (s *Sender) Send(latest report.Report) {
 	for _, count := range dropped {
 		latest.ReportsDropped += count
 	}
-	encoded, err := encode(latest)
+	encoded, err := Encode(latest)
 	if err != nil {
 		// The spool counts it as damaged.
 		s.status.log.Error("can't encode a report", "error", err)

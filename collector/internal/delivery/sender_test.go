@@ -275,12 +275,15 @@ func TestAnOversizedReportKeepsItsPoolsAndItsWorstFindings(t *testing.T) {
 		Pools:    slices.Repeat([]report.Pool{{Latency: &report.Latency{Search: histogram, Handshake: histogram}}}, report.MaxPools),
 		Findings: slices.Repeat([]report.Finding{{Severity: report.Warning, Fix: strings.Repeat("x", report.MaxText)}}, report.MaxFindings),
 	}
+	large := report.Destination{Severity: report.Warning, Handshake: histogram, Backends: slices.Repeat([]string{strings.Repeat("x", 400)}, report.MaxBackends)}
+	original.Destinations = slices.Repeat([]report.Destination{large}, report.MaxDestinations)
 	original.Findings[0].Code = "worst"
-	encoded, err := encode(original)
+	encoded, err := Encode(original)
 	var got report.Report
 	json.Unmarshal(encoded, &got)
 	if err != nil || len(encoded) > spool.MaxReportBytes || len(got.Pools) != report.MaxPools || got.Pools[0].Latency == nil ||
-		len(got.Findings) < 90 || len(got.Findings)+got.FindingsOmitted != report.MaxFindings || got.Findings[0].Code != "worst" || original.Pools[1].Latency == nil {
+		len(got.Destinations) < 5 || len(got.Destinations)+got.DestinationsOmitted != report.MaxDestinations ||
+		len(got.Findings) < 70 || len(got.Findings)+got.FindingsOmitted != report.MaxFindings || got.Findings[0].Code != "worst" || original.Pools[1].Latency == nil {
 		t.Fatal(err, len(encoded), len(got.Pools), len(got.Findings))
 	}
 }

@@ -100,9 +100,14 @@ func (d *Destination) FailedAt() time.Time { return d.failedAt }
 // WorkedBefore is true if it is down now, and worked in the hour before.
 func (d *Destination) WorkedBefore() bool { return d.Down() && d.workedBefore }
 
-// Callers are the programs that lately connected, the busiest first.
-func (d *Destination) Callers() []Caller {
+// callers are the programs that lately connected, the busiest first.
+func (d *Destination) callers() []Caller {
 	return d.recent.callers(func(c calls) int { return c.attempted })
+}
+
+// OnlyCalledBy is true if all its recent connects were by programs with this name.
+func (d *Destination) OnlyCalledBy(name string) bool {
+	return len(d.recent.calls) > 0 && !slices.ContainsFunc(d.recent.calls, func(c calls) bool { return c.program.Name != name })
 }
 
 // Attempts counts the recent connects, the ignored too.
@@ -261,10 +266,12 @@ func (d *Destination) followSlowness(r round) (evidence Evidence, enough bool) {
 	}
 	d.slowness.extend(r.now, count)
 	evidence = Evidence{
-		Cause: Slow, Count: d.slowness.Count, Callers: d.Callers(),
+		Cause: Slow, Count: d.slowness.Count, Callers: d.callers(),
 		Handshake: histogram.Quantile(d.handshakes, 1-float64(count)/float64(d.handshakes.Count)/2),
 	}
-	return evidence, d.slowness.Count >= r.limits.Failures || d.slowness.Count >= fewSlowHandshakes && d.slowness.length() >= r.limits.FailingFor
+	// Where some handshakes are always slow, a few in a row are chance.
+	lasting := d.slowness.Count >= fewSlowHandshakes && d.slowness.length() >= r.limits.FailingFor && d.usual.SlowShare < 0.02
+	return evidence, d.slowness.Count >= r.limits.Failures || lasting
 }
 
 // failuresIn counts a connect that waits, or that succeeded late, as unanswered.
@@ -292,7 +299,7 @@ func (d *Destination) failuresIn(p period, fallsBack map[connects.Program]bool, 
 		return *c.failures.of(e.Cause)
 	})
 	if len(e.Callers) == 0 {
-		e.Callers = d.Callers()
+		e.Callers = d.callers()
 	}
 	if len(e.Callers) == 0 && d.Severity != report.OK {
 		e.Callers = d.Evidence.Callers

@@ -8,21 +8,21 @@ import (
 	"portgauge/collector/internal/report"
 )
 
-// darkAddresses is how many addresses must stop answering at once for the fault to be this host's.
-const darkAddresses = 5
+// manyAddresses is how many must stop answering, or get slow, at once for the fault to be near this host.
+const manyAddresses = 5
 
 // A SharedCause is something on this host that fails the connects to several destinations:
-// no route or no source address for an IP family, or no answer from anywhere.
+// no route or no source address for an IP family, no answer from anywhere, or slow answers from most places.
 type SharedCause struct {
 	Namespace string
-	Cause     Cause // NoRoute, NoSource or Unanswered
-	IPv6      bool  // false for Unanswered, which covers both families
+	Cause     Cause // NoRoute, NoSource, Unanswered or Slow
+	IPv6      bool  // false for the last two, which cover both families
 }
 
 // Subject is the same while the cause lasts, whichever destinations it affects.
 func (c SharedCause) Subject() string {
 	family := map[bool]string{false: "ipv4", true: "ipv6"}[c.IPv6]
-	return c.Namespace + map[Cause]string{NoRoute: "/routes/" + family, NoSource: "/addresses/" + family, Unanswered: "/network"}[c.Cause]
+	return c.Namespace + map[Cause]string{NoRoute: "/routes/" + family, NoSource: "/addresses/" + family, Unanswered: "/network", Slow: "/network"}[c.Cause]
 }
 
 func (d *Destination) mayShare() (SharedCause, bool) {
@@ -30,7 +30,10 @@ func (d *Destination) mayShare() (SharedCause, bool) {
 	case d.Evidence.FallsBack:
 	case cause == NoRoute || cause == NoSource:
 		return SharedCause{d.Namespace, cause, d.Address.Addr().Is6()}, true
-	case (cause == Unanswered || cause == Unreachable) && !d.Address.Addr().IsLoopback():
+	case d.Address.Addr().IsLoopback():
+	case cause == Slow:
+		return SharedCause{d.Namespace, Slow, false}, true
+	case cause == Unanswered || cause == Unreachable:
 		return SharedCause{d.Namespace, Unanswered, false}, true
 	}
 	return SharedCause{}, false
@@ -48,7 +51,7 @@ func (t *Tracker) SharedCauses(active []*Destination, now time.Time) map[SharedC
 	seenAt := map[SharedCause]time.Time{}
 	for cause, members := range shared {
 		at, known := t.sharedAt[cause]
-		if cause.Cause != Unanswered && len(members) > 1 || cause.Cause == Unanswered && allDark(cause.Namespace, members, active) {
+		if cause.explains(members, active) {
 			at, known = now, true
 		}
 		shared[cause] = slices.DeleteFunc(members, func(d *Destination) bool { return d.Severity == report.OK })
@@ -62,6 +65,30 @@ func (t *Tracker) SharedCauses(active []*Destination, now time.Time) map[SharedC
 	return shared
 }
 
+func (c SharedCause) explains(members, active []*Destination) bool {
+	switch c.Cause {
+	case Unanswered:
+		return allDark(c.Namespace, members, active)
+	case Slow:
+		return mostSlow(c.Namespace, members, active)
+	}
+	return len(members) > 1
+}
+
+// mostSlow is true if several addresses are slow, and they are most of those whose usual handshake is known.
+func mostSlow(namespace string, slow, active []*Destination) bool {
+	addresses, known := map[netip.Addr]bool{}, 0
+	for _, d := range slow {
+		addresses[d.Address.Addr()] = true
+	}
+	for _, d := range active {
+		if d.Namespace == namespace && !d.Address.Addr().IsLoopback() && d.usual.Median > 0 {
+			known++
+		}
+	}
+	return len(addresses) >= manyAddresses && len(slow)*2 > known
+}
+
 // allDark is true if several addresses that worked have stopped answering, and nothing outside the namespace has answered since.
 func allDark(namespace string, silent, active []*Destination) bool {
 	addresses, since := map[netip.Addr]bool{}, time.Time{}
@@ -73,7 +100,7 @@ func allDark(namespace string, silent, active []*Destination) bool {
 			}
 		}
 	}
-	return len(addresses) >= darkAddresses && !slices.ContainsFunc(active, func(d *Destination) bool {
+	return len(addresses) >= manyAddresses && !slices.ContainsFunc(active, func(d *Destination) bool {
 		return d.Namespace == namespace && !d.Address.Addr().IsLoopback() && d.connectedAt.After(since)
 	})
 }

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/netip"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"portgauge/collector/internal/connects"
@@ -24,9 +26,10 @@ const (
 )
 
 type state struct {
-	Version      int       `json:"version"`
-	SavedAt      time.Time `json:"saved_at"`
-	Destinations []saved   `json:"destinations"`
+	Version      int              `json:"version"`
+	SavedAt      time.Time        `json:"saved_at"`
+	Own          []netip.AddrPort `json:"own,omitempty"`
+	Destinations []saved          `json:"destinations"`
 }
 
 type saved struct {
@@ -48,6 +51,7 @@ type savedTrouble struct {
 // A savedMark tells whether the file lacks anything that a restart would miss.
 type savedMark struct {
 	at     time.Time
+	own    []netip.AddrPort
 	digest map[Key]digest
 }
 
@@ -58,8 +62,8 @@ type digest struct {
 
 // Save writes the state file if it is out of date, or if forced. It is replaced whole, or not at all.
 func (t *Tracker) Save(folder string, now time.Time, force bool) error {
-	s, mark := state{Version: 1, SavedAt: now.UTC()}, savedMark{now, map[Key]digest{}}
-	due := force || now.Sub(t.saved.at) >= saveEvery
+	s, mark := state{Version: 1, SavedAt: now.UTC(), Own: t.Own}, savedMark{now, t.Own, map[Key]digest{}}
+	due := force || now.Sub(t.saved.at) >= saveEvery || !slices.Equal(t.Own, t.saved.own)
 	for _, d := range t.mostWorthKeeping() {
 		summary := digest{d.Severity, !d.workedAt.IsZero(), d.usual.Median > 0}
 		if summary == (digest{severity: report.OK}) || len(s.Destinations) == maxSaved {
@@ -118,6 +122,7 @@ func (t *Tracker) Load(folder string, now time.Time) error {
 	if s.Version != 1 {
 		return fmt.Errorf("reading %s: version %d is not known", file.Name(), s.Version)
 	}
+	t.Own = s.Own
 	for _, each := range s.Destinations {
 		if !each.Address.IsValid() || each.Namespace == "" || t.Ignores(each.Key, connects.Program{}, 0) {
 			continue

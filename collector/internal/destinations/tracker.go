@@ -28,6 +28,11 @@ type Tracker struct {
 	Names func(netip.AddrPort) []string
 	// Ignores says whether a program's connects are counted and not judged. With no program, it asks about all of them.
 	Ignores func(Key, connects.Program, int) bool
+	// Own are the peers of the daemon's own connections. They are only saved and loaded, for a check beside it.
+	Own []netip.AddrPort
+
+	withSockets map[string][]*Destination // by namespace: those whose sockets show trouble
+	needSockets map[string]bool           // by namespace
 
 	all      map[Key]*Destination
 	judgedAt time.Time
@@ -37,7 +42,7 @@ type Tracker struct {
 
 func (t *Tracker) get(key Key, now time.Time) *Destination {
 	if t.all == nil {
-		t.all = map[Key]*Destination{}
+		t.all, t.withSockets, t.needSockets = map[Key]*Destination{}, map[string][]*Destination{}, map[string]bool{}
 	}
 	if t.all[key] == nil {
 		t.all[key] = &Destination{Key: key, Severity: report.OK}
@@ -63,6 +68,7 @@ func (t *Tracker) Add(key Key, tally *connects.Tally, now time.Time) {
 		d.fresh.addCalls(calls)
 		connected += calls.connected
 	}
+	t.noteNeed(d)
 	if len(ignored.calls) > 0 {
 		d.ignored = append(d.ignored, ignored)
 	}
@@ -75,17 +81,20 @@ func (t *Tracker) Add(key Key, tally *connects.Tally, now time.Time) {
 
 // SetSockets replaces what is known of a namespace's sockets.
 func (t *Tracker) SetSockets(namespace string, found map[netip.AddrPort]Sockets, now time.Time) {
-	for key, d := range t.all {
-		if key.Namespace == namespace {
-			d.sockets = Sockets{}
-		}
-	}
+	t.forgetSockets(namespace)
 	for address, sockets := range found {
 		key := Key{namespace, address}
 		if d := t.get(key, now); !t.Ignores(key, connects.Program{}, 0) && !d.onlyIgnoredCall() {
-			d.sockets = sockets
+			d.sockets, t.withSockets[namespace] = sockets, append(t.withSockets[namespace], d)
 		}
 	}
+}
+
+func (t *Tracker) forgetSockets(namespace string) {
+	for _, d := range t.withSockets[namespace] {
+		d.sockets = Sockets{}
+	}
+	delete(t.withSockets, namespace)
 }
 
 // onlyIgnoredCall stands in for the owners of sockets, which are costly to look up.
@@ -98,9 +107,9 @@ func (d *Destination) onlyIgnoredCall() bool {
 
 // KeepNamespaces forgets the sockets of the namespaces that have ended.
 func (t *Tracker) KeepNamespaces(exists func(name string) bool) {
-	for key, d := range t.all {
-		if d.sockets != (Sockets{}) && !exists(key.Namespace) {
-			d.sockets = Sockets{}
+	for namespace := range t.withSockets {
+		if !exists(namespace) {
+			t.forgetSockets(namespace)
 		}
 	}
 }
@@ -110,19 +119,15 @@ func (t *Tracker) NoteOpen(key Key, now time.Time) { t.get(key, now).workedAt = 
 
 // NeedsSockets is true if something in the namespace shows only in its sockets: connects that
 // have not ended, a socket that is connected to itself, or what holds a tuple.
-func (t *Tracker) NeedsSockets(namespace string) bool {
-	for key, d := range t.all {
-		if key.Namespace != namespace {
-			continue
-		}
-		sum := d.recent.sum(nil)
-		sum.add(d.fresh.sum(nil))
-		unended := sum.attempted - sum.connected - sum.failures.total()
-		if d.sockets != (Sockets{}) || unended >= fewFailures || *sum.failures.of(SelfConnected)+*sum.failures.of(PortClash) > 0 {
-			return true
-		}
+func (t *Tracker) NeedsSockets(namespace string) bool { return t.needSockets[namespace] }
+
+func (t *Tracker) noteNeed(d *Destination) {
+	sum := d.recent.sum(nil)
+	sum.add(d.fresh.sum(nil))
+	unended := sum.attempted - sum.connected - sum.failures.total()
+	if d.sockets != (Sockets{}) || unended >= fewFailures || *sum.failures.of(SelfConnected)+*sum.failures.of(PortClash) > 0 {
+		t.needSockets[d.Namespace] = true
 	}
-	return false
 }
 
 // Judge brings every destination up to date.
@@ -130,6 +135,7 @@ func (t *Tracker) Judge(now time.Time) {
 	r := round{now: now, previous: cmp.Or(t.judgedAt, now), limits: t.Limits, singleWatch: t.SingleWatch}
 	t.judgedAt = now
 	succeeded := successes{}
+	clear(t.needSockets)
 	for _, d := range t.all {
 		if d.advance(now, t.SingleWatch); len(d.recent.calls) > 0 {
 			succeeded.add(d, t.Names(d.Address))
@@ -141,6 +147,7 @@ func (t *Tracker) Judge(now time.Time) {
 			fallsBack = succeeded.fallsBack(d, t.Names(d.Address), now)
 		}
 		d.judge(r, fallsBack)
+		t.noteNeed(d)
 		keepFor := workedWithin
 		if d.usual.Median > 0 {
 			keepFor = forgetAfter

@@ -173,7 +173,12 @@ func (f *facts) addCause(t DestinationTrouble) []report.Evidence {
 		f.Source = e.ClashedOn.String()
 	case destinations.Slow:
 		f.Usual, f.Now = human.Duration(t.UsualHandshake()), human.Duration(e.Handshake)
-		milliseconds := func(d time.Duration) float64 { return math.Ceil(d.Seconds()*1e6) / 1e3 }
+		milliseconds := func(d time.Duration) float64 {
+			if d >= 10*time.Millisecond {
+				d = d.Round(time.Millisecond)
+			}
+			return math.Ceil(float64(d)/1e3) / 1e3
+		}
 		return []report.Evidence{
 			figure("handshake_ms", "their median, in ms", milliseconds(e.Handshake)),
 			figure("usual_handshake_ms", "the usual, in ms", milliseconds(t.UsualHandshake())),
@@ -204,14 +209,14 @@ func (p Place) OfSharedCause(cause destinations.SharedCause, members []*destinat
 	var examples []string
 	for i, member := range members {
 		// Only those that are shown are looked up.
-		if f.Count += member.Evidence.Failed; i < 3 {
+		if f.Count += member.Evidence.Count; i < 3 {
 			examples = append(examples, p.describe(member.Address))
 		} else {
 			examples = append(examples, "")
 		}
 	}
 	f.Others, f.Examples = len(members), listed(examples, 3)
-	finding.Evidence = []report.Evidence{figure("destinations", "destinations", len(members)), figure("failed", "connects failed", f.Count)}
+	finding.Evidence = []report.Evidence{figure("destinations", "destinations", len(members)), figure("connects", "connects affected", f.Count)}
 	f.word(&finding, code+"/shared", "", code)
 	finding.Subject, finding.SubjectName = cause.Subject(), f.say("summary/"+code+"/shared#subject")
 	return finding

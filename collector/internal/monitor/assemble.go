@@ -66,6 +66,9 @@ func (m *Monitor) worstPools() (worst []*watchedPool, omitted int) {
 		omitted += s.omitted
 		stale := m.isStale(s)
 		for _, p := range s.pools {
+			if m.isOwnPool(p) {
+				continue
+			}
 			// Old figures still show trouble, but not its absence.
 			if p.shown && (p.inTrouble() || !stale) {
 				worst = append(worst, p)
@@ -139,7 +142,11 @@ func (m *Monitor) wirePool(p *watchedPool, now time.Time) report.Pool {
 	}
 	if p.Kind == pools.Connect {
 		wire.Destination, wire.DestinationName = new(p.DestinationText()), m.names.Name(p.Destination)
-		wire.Connects, wire.Latency = m.figures(m.interval.Pools[connects.Pool{Namespace: p.site.ID, Source: p.Source, Destination: p.Destination}])
+		// Where the hooks ran out of room, no tally doesn't mean no connects.
+		tally := m.interval.Pools[connects.Pool{Namespace: p.site.ID, Source: p.Source, Destination: p.Destination}]
+		if tally != nil || m.interval.LeftOut[p.site.ID].Attempted+m.interval.LeftOut[0].Attempted == 0 {
+			wire.Connects, wire.Latency = m.figures(tally)
+		}
 	}
 	if wire.Connects != nil && wire.Connects.NoPort > 0 {
 		wire.FreeMin = 0

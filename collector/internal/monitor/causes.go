@@ -29,7 +29,7 @@ func (m *Monitor) whatDropsSYNs(key destinations.Key) string {
 	for _, name := range m.destinations.overflowing {
 		for _, target := range targets {
 			if v := views[name]; v.signs.Listens(target.Port()) && v.isOwn(target.Addr(), key.Namespace) {
-				if subject := v.fullQueue(target); subject != "" {
+				if subject := v.queueSubject(target); subject != "" {
 					return subject
 				}
 			}
@@ -58,8 +58,8 @@ func (w *destinationWatch) namespacesThatOverflow() []string {
 	})
 }
 
-// fullQueue is the subject of the finding about the listener at an address, or about one that has drained since.
-func (v *view) fullQueue(address netip.AddrPort) string {
+// queueSubject is the subject of the finding about the listener at an address, or about one that has drained since.
+func (v *view) queueSubject(address netip.AddrPort) string {
 	for _, listener := range append(findings.ListenersFor(address), netip.AddrPort{}) {
 		subject := v.place.ListenerSubject(listener)
 		if slices.ContainsFunc(v.site.findings, func(f report.Finding) bool { return f.Subject == subject && f.Severity != report.OK }) {

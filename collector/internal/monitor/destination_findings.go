@@ -39,7 +39,10 @@ func (m *Monitor) explainDestinations(now time.Time) {
 	}
 	unexplained := slices.DeleteFunc(slices.Clone(w.active), func(d *destinations.Destination) bool { return w.causeOf[d.Subject()] != "" })
 	shared := w.tracker.SharedCauses(unexplained, now)
-	for _, cause := range slices.SortedFunc(maps.Keys(shared), func(a, b destinations.SharedCause) int { return cmp.Compare(a.Subject(), b.Subject()) }) {
+	for _, cause := range slices.SortedFunc(maps.Keys(shared), func(a, b destinations.SharedCause) int {
+		// Of two with one subject the first stands, so the network being down comes before its being slow.
+		return cmp.Or(cmp.Compare(a.Subject(), b.Subject()), cmp.Compare(b.Cause, a.Cause))
+	}) {
 		members := shared[cause]
 		w.findings = append(w.findings, m.measured(m.placeOf(cause.Namespace).OfSharedCause(cause, members, callers(members[0]))))
 		for _, d := range members {

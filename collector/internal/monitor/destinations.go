@@ -21,6 +21,8 @@ import (
 // A report lists this many of the calm destinations: the busiest, and then those with most failures.
 const busiestListed, failingListed = 16, 4
 
+const daemonName = "portgauge"
+
 // A destinationWatch is all that the monitor keeps about destinations.
 type destinationWatch struct {
 	tracker destinations.Tracker
@@ -91,6 +93,7 @@ func (m *Monitor) countDestinations(sample connects.Sample) {
 	now, pid := m.now(), os.Getpid()
 	m.names.Refresh()
 	m.followProbes(now)
+	m.noteOwnConnections()
 	for destination, tally := range sample.Destinations() {
 		for program, calls := range tally.Programs {
 			if m.options.HideOwn && calls.PID == pid {
@@ -112,7 +115,7 @@ func (m *Monitor) noteVisit(s *site, place findings.Place, signs findings.Signs,
 	w.views[s.Name] = v
 	w.tracker.SetSockets(s.Name, signs.Destinations, m.now())
 	for _, p := range s.pools {
-		if p.Kind == pools.Connect && p.Destination.IsValid() && p.Held[pools.Established] > 0 {
+		if p.Kind == pools.Connect && p.Destination.IsValid() && p.Held[pools.Established] > 0 && !m.isOwnPool(p) {
 			w.tracker.NoteOpen(destinations.Key{Namespace: s.Name, Address: p.Destination}, m.now())
 		}
 	}
@@ -141,10 +144,15 @@ func (w *destinationWatch) listedDestinations() []*destinations.Destination {
 	if calm < 0 {
 		calm = len(w.active)
 	}
+	// Beside a check, the daemon's own connects must not come before the user's.
+	active := slices.Clone(w.active)
+	slices.SortStableFunc(active[calm:], func(a, b *destinations.Destination) int {
+		return trueFirst(!a.OnlyCalledBy(daemonName), !b.OnlyCalledBy(daemonName))
+	})
 	end := min(calm+busiestListed, len(w.active))
-	failing := slices.DeleteFunc(slices.Clone(w.active[end:]), func(d *destinations.Destination) bool { return d.Evidence.Failed < 2 })
+	failing := slices.DeleteFunc(slices.Clone(active[end:]), func(d *destinations.Destination) bool { return d.Evidence.Failed < 2 })
 	slices.SortStableFunc(failing, func(a, b *destinations.Destination) int { return cmp.Compare(b.Evidence.Failed, a.Evidence.Failed) })
-	listed := slices.Concat(w.active[:end], failing[:min(len(failing), failingListed)])
+	listed := slices.Concat(active[:end], failing[:min(len(failing), failingListed)])
 	return listed[:min(len(listed), report.MaxDestinations)]
 }
 

@@ -332,7 +332,7 @@ func TestALostRouteIsOneFinding(t *testing.T) {
 func TestAnUnreachableAndAForbiddenDestination(t *testing.T) {
 	onRoomyHost(t, func(h *host) {
 		h.Filter("tcp dport 80 reject with icmp type host-unreachable")
-		h.call("127.0.0.2:80", 20, unix.EHOSTUNREACH)
+		h.callAtOnce("127.0.0.2:80", 20)
 		h.only("unreachable", report.Warning)
 		h.shell("ip route add prohibit 203.0.113.0/24")
 		h.call("203.0.113.1:80", 20, unix.EACCES)
@@ -425,6 +425,24 @@ func TestAFullAcceptQueueIsTheOnlyFinding(t *testing.T) {
 		if len(alarms(r)) != 1 {
 			h.fail(r, "only the other host is left")
 		}
+	})
+}
+
+func TestAListenerThatFillsInBurstsKeepsOneSubject(t *testing.T) {
+	onRoomyHost(t, func(h *host) {
+		server := h.Listen("127.0.0.1:80")
+		h.Check(unix.Listen(int(server.Listener), 0))
+		for range 3 {
+			h.call("127.0.0.1:80", 1, nil)
+			h.giveUp(2, "127.0.0.1:80")
+			full := h.only("accept-queue", report.Warning)
+			_, err := server.Listener.Accept()
+			h.Check(err)
+			if drained := h.only("accept-queue", report.Warning); drained.Subject != full.Subject || !strings.Contains(drained.Summary, "was slow") {
+				h.Errorf("%+v", drained)
+			}
+		}
+		h.expectCalm()
 	})
 }
 

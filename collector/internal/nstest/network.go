@@ -22,6 +22,7 @@ func (ns *Namespace) Filter(rules ...string) (remove func()) {
 }
 
 // ServeNames starts this process's only name server. It knows the names that fit a pattern, such as "*", and answers after a delay.
+// For reverse DNS, give it a name in place of the addresses.
 func (ns *Namespace) ServeNames(pattern string, delay time.Duration, addresses ...string) {
 	ns.Helper()
 	const address = "127.0.0.1:53"
@@ -53,6 +54,9 @@ func (ns *Namespace) ServeNames(pattern string, delay time.Duration, addresses .
 func answers(question dnsmessage.Question, addresses []string) (found []dnsmessage.Resource) {
 	header := dnsmessage.ResourceHeader{Name: question.Name, Class: question.Class}
 	for _, text := range addresses {
+		if question.Type == dnsmessage.TypePTR {
+			return []dnsmessage.Resource{{Header: header, Body: &dnsmessage.PTRResource{PTR: dnsmessage.MustNewName(text)}}}
+		}
 		switch address := netip.MustParseAddr(text); {
 		case address.Is4() && question.Type == dnsmessage.TypeA:
 			found = append(found, dnsmessage.Resource{Header: header, Body: &dnsmessage.AResource{A: address.As4()}})

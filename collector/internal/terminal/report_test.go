@@ -23,6 +23,11 @@ func incident(name string) report.Report {
 		Evidence:  []report.Evidence{{Label: "ports in TIME_WAIT", Value: 21900}, {Label: "a second", Value: 365.5}},
 		Processes: []report.Process{{Name: name, PID: new(812), Unit: name, Sockets: 1, Connects: 21900}}}
 	return report.Report{Host: name, Severity: report.Critical, Pools: []report.Pool{pool, long}, PoolsOmitted: 3, Findings: []report.Finding{finding, finding},
+		Destinations: []report.Destination{
+			{Namespace: "host", Address: "10.0.4.9:80", Severity: report.OK, Ignored: true, Connects: &report.Connects{Attempted: 9, Failed: 9}, Handshake: &report.Histogram{}},
+			{Namespace: "host", Address: "10.0.4.12:443", Name: name, Backends: []string{name}, Severity: report.OK, UsualHandshakeNS: 1e6,
+				Connects: &report.Connects{Attempted: 21900, Failed: 2}, Handshake: &report.Histogram{Count: 1, Buckets: map[int]uint64{80: 1}}},
+		},
 		Coverage: map[string]report.Coverage{"latency": {Reason: "needs " + name}, "pools": {OK: true}}}
 }
 
@@ -31,6 +36,7 @@ func TestAnIncidentReadsInOrderWithin80Columns(t *testing.T) {
 	rest := text
 	for _, phrase := range []string{
 		"CRITICAL  nginx: 2 pools short of ports",
+		"nginx (10.0.4.12:443)                      21,900         2    1.05 ms      1 ms", "to nginx", "10.0.4.9:80, ignored",
 		"10.0.1.3 → 10.0.4.12:443                [██████████|██████····]   6,332 28,232", "none left in 10 min",
 		"[████████████████████·]      ~1  1,000", "3 more pools",
 		"Why", "TIME_WAIT: 21,900; a second: 365.5", "nginx, pid 812, in nginx, 1 socket, 21,900 recent connects",
@@ -47,7 +53,7 @@ func TestAnIncidentReadsInOrderWithin80Columns(t *testing.T) {
 			t.Errorf("too wide: %s", line)
 		}
 	}
-	if strings.Count(text, "Why") != 2 || strings.Count(text, "Fix") != 1 || strings.Contains(text, "NAT") {
+	if strings.Count(text, "Why") != 2 || strings.Count(text, "Fix") != 1 || strings.Contains(text, "A NAT") {
 		t.Errorf("a cause's cures are to be given once:\n%s", text)
 	}
 }

@@ -134,6 +134,11 @@ summary/slow-handshake:
   headline: Handshakes are slow
   counted: slow handshakes
   text: '{{.Destination}} takes {{.Now}} to answer {{with .Who}}{{.}}''s {{end}}connects. It usually takes {{.Usual}}.'
+summary/slow-handshake/shared:
+  headline: Most handshakes are slow
+  subject: the network
+  text: >-
+    Most destinations{{.Inside}} got slow to answer at once: {{.Examples}}. The cause is likely to be this host's link, or near it.
 fix/slow-handshake:
   text: >-
     The time goes on the network or in the other host's kernel, not in finding a port. Look for a full link,
