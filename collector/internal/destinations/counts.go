@@ -60,6 +60,11 @@ type calls struct {
 
 func newCalls(program connects.Program, from *connects.Calls) calls {
 	c := from.Connects
+	// Closing a connect within milliseconds is no failure, unless hardly any gets through. That is also
+	// all that the hooks see when this host's firewall rejects the connect of a program that polls.
+	if c.Cancelled > 9*c.Connected {
+		c.Unanswered, c.Failed = c.Unanswered+c.Cancelled, c.Failed+c.Cancelled
+	}
 	return calls{
 		program: program, pid: from.PID, clashedOn: from.ClashedOn,
 		attempted: int(c.Attempted), connected: int(c.Connected), gaveUpSoon: max(0, int(c.Unanswered)-int(c.TimedOut)),

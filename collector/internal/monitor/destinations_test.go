@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -332,12 +333,38 @@ func TestALostRouteIsOneFinding(t *testing.T) {
 func TestAnUnreachableAndAForbiddenDestination(t *testing.T) {
 	onRoomyHost(t, func(h *host) {
 		h.Filter("tcp dport 80 reject with icmp type host-unreachable")
-		h.callAtOnce("127.0.0.2:80", 20)
+		// On loopback only the answer to the second SYN ends a connect, so each takes a second.
+		var calls sync.WaitGroup
+		for range 20 {
+			calls.Go(func() { blocking.Dial(netip.MustParseAddrPort("127.0.0.2:80")) })
+		}
+		calls.Wait()
 		h.only("unreachable", report.Warning)
 		h.shell("ip route add prohibit 203.0.113.0/24")
 		h.call("203.0.113.1:80", 20, unix.EACCES)
 		if r := h.next(); len(alarms(r)) != 2 || h.listed(r, "203.0.113.1:80").Severity != report.Warning {
 			h.fail(r, "any error counts")
+		}
+	})
+}
+
+func TestConnectsThatAreClosedAtOnceCountOnlyIfNoneGetsThrough(t *testing.T) {
+	onRoomyHost(t, func(h *host) {
+		far := h.FarNetwork()
+		far.Listen("198.18.0.2:80")
+		far.Delay("198.18.0.2", 20*time.Millisecond)
+		h.callAtOnce("198.18.0.2:80", 25)
+		for range 25 {
+			h.Begin("198.18.0.2:80").Reset()
+		}
+		h.staysOK()
+
+		h.Filter("tcp dport 81 reject with icmp type port-unreachable")
+		for range 25 {
+			h.Begin("127.0.0.1:81").Reset()
+		}
+		if r := h.next(); len(alarms(r)) != 1 || r.Findings[0].Destination != "127.0.0.1:81" {
+			h.fail(r, "a firewall rejects them all")
 		}
 	})
 }

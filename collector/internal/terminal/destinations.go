@@ -37,7 +37,11 @@ func (p *page) destinations(r report.Report) {
 		if d.Ignored {
 			name += ", ignored"
 		}
-		figures := fmt.Sprintf(row, human.Number(d.Connects.Attempted), human.Number(d.Connects.Failed),
+		failed := d.Connects.Failed
+		if d.Severity != report.OK && d.Connects.Connected == 0 {
+			failed += d.Connects.Cancelled
+		}
+		figures := fmt.Sprintf(row, human.Number(d.Connects.Attempted), human.Number(failed),
 			timeOrDash(histogram.Quantile(*d.Handshake, 0.5)), timeOrDash(time.Duration(d.UsualHandshakeNS)))
 		if d.Severity != report.OK {
 			figures = p.paint(colours[d.Severity], figures)

@@ -97,7 +97,7 @@ func (p *page) connects(r report.Report) {
 	}{
 		{c.NoPort, "found no port"}, {c.Refused, "refused"}, {c.Unanswered, "unanswered"}, {c.Unreachable, "unreachable"},
 		{c.NoRoute, "had no route"}, {c.NoSource, "had no source address"}, {c.PortClash, "clashed on a fixed port"},
-		{c.SelfConnected, "connected to themselves"}, {c.Failed - min(named, c.Failed), "failed otherwise"},
+		{c.SelfConnected, "connected to themselves"}, {c.Failed - min(named, c.Failed), "failed otherwise"}, {c.Cancelled, "closed at once"},
 	} {
 		if failure.count > 0 {
 			text += ", " + human.Number(failure.count) + " " + failure.how
