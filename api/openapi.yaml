@@ -15,7 +15,7 @@ paths:
   /api/v1/health:
     get:
       operationId: getHealth
-      summary: Whether the panel is ready
+      summary: Whether the panel is ready, and can load what it has stored
       security: []
       responses:
         "200":
@@ -63,7 +63,7 @@ paths:
   /api/v1/fleet:
     get:
       operationId: getFleet
-      summary: Every host, worst first
+      summary: The verdict, and every host. The worst come first, and drills after real trouble.
       x-roles: [viewer, operator]
       responses:
         "200":
@@ -115,7 +115,7 @@ paths:
   /api/v1/hosts/{name}/history:
     get:
       operationId: getHostHistory
-      summary: A host's history, or one of its pools'
+      summary: The history of a host, or of one of its pools or destinations
       x-roles: [viewer, operator]
       parameters:
         - $ref: "#/components/parameters/Host"
@@ -123,6 +123,7 @@ paths:
         - $ref: "#/components/parameters/To"
         - $ref: "#/components/parameters/Format"
         - { name: pool, in: query, description: A pool's id., schema: { type: string } }
+        - $ref: "#/components/parameters/Destination"
       responses:
         "200":
           description: The history
@@ -134,9 +135,12 @@ paths:
   /api/v1/history:
     get:
       operationId: getFleetHistory
-      summary: The whole fleet's history
+      summary: The history of the whole fleet, or of its connects to one destination
       x-roles: [viewer, operator]
-      parameters: [{ $ref: "#/components/parameters/From" }, { $ref: "#/components/parameters/To" }]
+      parameters:
+        - $ref: "#/components/parameters/From"
+        - $ref: "#/components/parameters/To"
+        - $ref: "#/components/parameters/Destination"
       responses:
         "200":
           description: The history
@@ -146,7 +150,7 @@ paths:
   /api/v1/destinations:
     get:
       operationId: listDestinations
-      summary: The destinations that fill pools across the fleet, worst first
+      summary: The destinations of the whole fleet. Those in trouble come first, then those with the fullest pools.
       x-roles: [viewer, operator]
       responses:
         "200":
@@ -793,6 +797,7 @@ components:
     Id: { name: id, in: path, required: true, schema: { type: string } }
     From: { name: from, in: query, description: "Default: an hour before `to`.", schema: { $ref: "#/components/schemas/Time" } }
     To: { name: to, in: query, description: "Default: now.", schema: { $ref: "#/components/schemas/Time" } }
+    Destination: { name: destination, in: query, description: An address and port., schema: { type: string } }
     Format: { name: format, in: query, schema: { enum: [json, csv], default: json } }
     Preview:
       name: display
@@ -1109,11 +1114,47 @@ components:
     Severity: { enum: [critical, silent, warning, unknown, ok], description: Worst first. }
     Fleet:
       type: object
-      required: [severity, time, hosts]
+      required: [severity, verdict, time, hosts]
       properties:
         severity: { $ref: "#/components/schemas/Severity", description: The worst host's; `unknown` with no hosts. }
+        verdict: { $ref: "#/components/schemas/Verdict" }
         time: { $ref: "#/components/schemas/Time" }
         hosts: { type: array, items: { $ref: "#/components/schemas/Host" } }
+    Verdict:
+      type: object
+      description: Whether the fleet is well, and what is worst. The board shows the same.
+      required: [state, severity, headline, expected, summary, host, subject, subject_name, incident, drill, spread]
+      properties:
+        state:
+          enum: [no-hosts, clear, recovering, trouble]
+          description: "`clear` needs every host `ok`, and no open incident on a host. With such an incident it is `recovering`."
+        severity: { $ref: "#/components/schemas/Severity", description: Of the host that the verdict is about. }
+        headline: { type: string, examples: [All clear, Recovering, Out of ports] }
+        expected:
+          type: [object, "null"]
+          description: What is forecast, to be shown as "`text` at 14:05" in place of the headline.
+          required: [text, at]
+          properties: { text: { type: string }, at: { $ref: "#/components/schemas/Time" } }
+        summary: { type: string, description: A sentence or two that explain the headline. }
+        host: { type: [string, "null"] }
+        subject: { type: [string, "null"] }
+        subject_name: { type: [string, "null"] }
+        incident: { type: [string, "null"], description: The id of its incident. }
+        drill: { type: boolean, description: The only trouble is a drill. }
+        spread: { $ref: "#/components/schemas/Spread" }
+    Spread:
+      type: [object, "null"]
+      description: >-
+        Whether the fault lies with a destination or with a host. It is `null` unless a host has trouble connecting to the
+        destination. Silent hosts and drills are not counted, and a loopback address is not shared between hosts.
+      required: [scope, failing, using, text]
+      properties:
+        scope:
+          enum: [destination, hosts, unclear]
+          description: "`destination`: more than half of the hosts that use it. `hosts`: half or fewer. `unclear`: one host uses it."
+        failing: { $ref: "#/components/schemas/Count", description: Hosts whose connects to it fail or are slow. }
+        using: { $ref: "#/components/schemas/Count" }
+        text: { type: string, examples: [37 of 40 hosts that use it fail.] }
     Host:
       type: object
       required: [name, severity, silent, reported_at, muted_until, drill, made_up, unmeasured, pool, finding,
@@ -1131,7 +1172,7 @@ components:
           description: Its worst pool, without `held`, `connects` and `latency`.
           anyOf: [{ $ref: "#/components/schemas/Pool" }, { type: "null" }]
         finding:
-          description: Its worst finding, in the required fields.
+          description: Its worst finding, without its evidence, processes, commands and `affects`.
           anyOf: [{ $ref: "#/components/schemas/Finding" }, { type: "null" }]
         search_p99_ns: { type: [number, "null"] }
         handshake_p99_ns: { type: [number, "null"] }
@@ -1175,15 +1216,20 @@ components:
         buckets: { type: object, additionalProperties: { type: integer } }
     Destination:
       type: object
-      required: [destination, severity, fullness, host_count, hosts]
+      required: [destination, name, severity, headline, spread, fullness, connects, handshake_p99_ns, host_count, hosts, clients]
       properties:
         destination: { type: string }
+        name: { type: [string, "null"] }
         severity: { $ref: "#/components/schemas/Severity" }
-        fullness: { $ref: "#/components/schemas/Fullness" }
+        headline: { type: [string, "null"], description: Of its worst finding. }
+        spread: { $ref: "#/components/schemas/Spread" }
+        fullness: { $ref: "#/components/schemas/Fullness", description: Of its fullest pool; `null` if it holds no ports. }
+        connects: { $ref: "#/components/schemas/Connects", description: The sum over the hosts' latest reports. }
+        handshake_p99_ns: { type: [number, "null"] }
         host_count: { $ref: "#/components/schemas/Count" }
         hosts:
           type: array
-          description: The fullest 10.
+          description: The 10 hosts with the fullest pools to it.
           items:
             type: object
             required: [name, severity, pool]
@@ -1191,10 +1237,26 @@ components:
               name: { $ref: "#/components/schemas/HostName" }
               severity: { $ref: "#/components/schemas/Severity" }
               pool: { $ref: "#/components/schemas/Pool" }
+        clients:
+          type: array
+          description: The worst 10 hosts that use it, also those that hold no ports to it.
+          items:
+            type: object
+            required: [name, severity, headline, ignored, fullness, connects, handshake_p99_ns, usual_handshake_ns, backends]
+            properties:
+              name: { $ref: "#/components/schemas/HostName" }
+              severity: { $ref: "#/components/schemas/Severity" }
+              headline: { type: [string, "null"] }
+              ignored: { type: boolean }
+              fullness: { $ref: "#/components/schemas/Fullness" }
+              connects: { $ref: "#/components/schemas/Connects" }
+              handshake_p99_ns: { type: [number, "null"] }
+              usual_handshake_ns: { type: [number, "null"] }
+              backends: { type: array, items: { type: string } }
     Incident:
       type: object
       required: [id, host, display, pool, code, severity, summary, drill, opened_at, resolved_at, acknowledged_at,
-                 acknowledged_by, muted_until]
+                 acknowledged_by, muted_until, subject, subject_name, label, headline, state, present_severity, flapping]
       properties:
         id: { type: string }
         host: { type: [string, "null"] }
@@ -1203,15 +1265,25 @@ components:
         code:
           type: string
           description: A finding's code, or one of the panel's own.
-          examples: [host-silent, pools-unknown, name-shared, unexplained, display-silent, channel-failing, quota]
+          examples:
+            [host-silent, pools-unknown, name-shared, unexplained, more-findings, display-silent, channel-failing, fleet-full, quota]
+        subject: { type: string, description: A host has at most one open incident for each subject. }
+        subject_name: { type: [string, "null"] }
         severity: { $ref: "#/components/schemas/Severity", description: The worst that it reached. }
-        summary: { type: string }
+        label: { type: string }
+        headline: { type: string, description: At its worst. }
+        summary: { type: string, description: At its worst. }
+        state:
+          enum: [present, recovering, not-known, resolved]
+          description: "`recovering`: measured to be gone, but not yet for long enough. `not-known`: it can't be measured now."
+        present_severity: { $ref: "#/components/schemas/Severity", description: "`ok` when it is gone, and `unknown` when that is not known." }
+        flapping: { type: boolean, description: It keeps returning. }
         drill: { type: boolean }
         opened_at: { $ref: "#/components/schemas/Time" }
         calm_since:
           $ref: "#/components/schemas/OptionalTime"
-          description: Set while an open incident waits out its quiet spell.
-        resolved_at: { $ref: "#/components/schemas/OptionalTime" }
+          description: Set while the state is `recovering`.
+        resolved_at: { $ref: "#/components/schemas/OptionalTime", description: It is cleared if the trouble returns within six hours. }
         acknowledged_at: { $ref: "#/components/schemas/OptionalTime" }
         acknowledged_by: { type: [string, "null"] }
         muted_until: { $ref: "#/components/schemas/OptionalTime" }
@@ -1219,7 +1291,7 @@ components:
       allOf:
         - $ref: "#/components/schemas/Incident"
         - type: object
-          required: [timeline, worst]
+          required: [timeline, worst, present, spread]
           properties:
             advice: { type: [string, "null"], description: "What to do now, where there is no finding to say so." }
             timeline:
@@ -1229,16 +1301,26 @@ components:
                 required: [time, event, text]
                 properties:
                   time: { $ref: "#/components/schemas/Time" }
-                  event: { type: string, examples: [opened, worsened, acknowledged, resolved] }
+                  event:
+                    type: string
+                    examples: [opened, worsened, eased, not-known, flapping, steady, acknowledged, muted, unmuted, resolved, reopened]
                   text: { type: string }
-            worst:
-              type: object
-              description: The evidence at the worst moment.
-              required: [time, finding, pool]
-              properties:
-                time: { $ref: "#/components/schemas/Time" }
-                finding: { anyOf: [{ $ref: "#/components/schemas/Finding" }, { type: "null" }] }
-                pool: { anyOf: [{ $ref: "#/components/schemas/Pool" }, { type: "null" }] }
+            worst: { $ref: "#/components/schemas/Moment", description: The worst moment. }
+            present:
+              description: What is so now. `null` unless the state is `present`.
+              anyOf: [{ $ref: "#/components/schemas/Moment" }, { type: "null" }]
+            spread: { $ref: "#/components/schemas/Spread" }
+    Moment:
+      type: object
+      description: An incident's trouble at one time.
+      required: [time, severity, headline, summary, finding, pool]
+      properties:
+        time: { $ref: "#/components/schemas/Time" }
+        severity: { $ref: "#/components/schemas/Severity" }
+        headline: { type: string }
+        summary: { type: string }
+        finding: { anyOf: [{ $ref: "#/components/schemas/Finding" }, { type: "null" }] }
+        pool: { anyOf: [{ $ref: "#/components/schemas/Pool" }, { type: "null" }] }
     Usage:
       type: object
       required: [resets_at, history_paused, meters]

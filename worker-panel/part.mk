@@ -1,8 +1,9 @@
-PANEL_CONTRACT := worker-panel/src/panel/http/contract.json
+PANEL_CONTRACT := worker-panel/src/panel/base/http/contract.json
+REPORT_TYPES := worker-panel/src/panel/base/report_types.py
 PANEL_PACKAGES := worker-panel/python_modules/workers/__init__.py
-BOARD_FONTS := worker-panel/src/panel/board/fonts/widths.json
+BOARD_FONTS := worker-panel/src/panel/parts/board/fonts/widths.json
 # Files under src/ that make generates.
-PANEL_DATA := $(PANEL_CONTRACT) $(BOARD_FONTS)
+PANEL_DATA := $(PANEL_CONTRACT) $(REPORT_TYPES) $(BOARD_FONTS)
 # Folders too, so that removing a file counts as a change.
 PANEL_SOURCES := $(shell find worker-panel/src worker-panel/offline -name __pycache__ -prune -o -print)
 
@@ -14,6 +15,9 @@ FUZZ += fuzz-api fuzz-board
 
 $(PANEL_CONTRACT): api/openapi.yaml worker-panel/tools/contract.py $(VENV)
 	$(PYTHON) worker-panel/tools/contract.py $< $@
+
+$(REPORT_TYPES): api/openapi.yaml worker-panel/tools/report_types.py $(VENV)
+	$(PYTHON) worker-panel/tools/report_types.py $< $@
 
 # The board's font comes from its npm package, unchanged, with its licence and a table of its widths.
 $(BOARD_FONTS): worker-panel/tools/copy_fonts.py $(NPM) $(VENV)
@@ -32,8 +36,9 @@ build/panel/panel.zip: $(PANEL_SOURCES) $(PANEL_DATA) $(PANEL_PACKAGES) worker-p
 build/panel/library.zip: $(NPM) worker-panel/tools/compile_library.py | build/panel/panel.zip
 	node worker-panel/tools/compile-library.ts
 
-lint-panel: $(VENV) $(NPM)
+lint-panel: $(VENV) $(NPM) $(REPORT_TYPES)
 	cd worker-panel && $(PYTHON) -m mypy
+	cd worker-panel && PYTHONPATH=src $(TOOLS)/venv/bin/lint-imports --no-cache | sed -n '/^Analyzed/,$$p'
 	tsc -p worker-panel/offline
 	tsc -p worker-panel/tools
 

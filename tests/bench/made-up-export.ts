@@ -3,7 +3,7 @@ import { deflateSync, inflateSync } from "node:zlib";
 import { unsealed } from "../panel/export.ts";
 import { hostName, range } from "./load.ts";
 
-// The keys of worker-panel/src/panel/history/store.py.
+// The keys of worker-panel/src/panel/parts/history/store.py.
 const SERIES_PER_PERIOD = 1_000_000_000;
 const HOUR_S = 3600;
 const DAY_S = 86_400;

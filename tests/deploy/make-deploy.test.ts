@@ -78,7 +78,7 @@ test("the uploaded Python is whole: all of it compiles, and the logic imports wi
   }
   const check = join(import.meta.dirname, "import_upload.py");
   const imported = execFileSync("python3", ["-I", "-S", "-B", check, folder], { encoding: "utf8" });
-  expect(imported.split("\n")).toContain("panel.app");
+  expect(imported.split("\n")).toContain("panel.api.app");
 
   const ours = (files) =>
     files.filter((path) => /^(entry\.py|panel\/.*\.\w+)$/.test(path) && !path.endsWith(".pyc")).sort();

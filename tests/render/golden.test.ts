@@ -79,7 +79,7 @@ test.each([
   const page = pages["running-out-12-landscape"];
   // The first lies just above the dithered chart, where any error that it gave off would travel furthest.
   for (const [text, index, changed] of [
-    ["4.6 ms", 0, "9.6 ms"],
+    ["4.2 ms", 0, "9.2 ms"],
     ["Ports run out at 14:36", 20, "Ports run out at 14:56"],
   ]) {
     const [, xs, y, size] = new RegExp(`x="([\\d ]+)" y="(\\d+)"[^>]*font-size="(\\d+)"[^>]*>${text}<`).exec(page);

@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { ROOT } from "../../scripts/stack/paths.ts";
 import { listen } from "../support/server.ts";
 
-const FONT = readFileSync(join(ROOT, "worker-panel/src/panel/board/fonts/700.woff2"));
+const FONT = readFileSync(join(ROOT, "worker-panel/src/panel/parts/board/fonts/700.woff2"));
 const square = (left, colour) => `position:absolute;top:0;left:${left}px;width:100px;height:100px;background:${colour}`;
 const PLAIN = `<!doctype html><div style="${square(0, "#c0c0c0")}"></div>`;
 // After the grey square come two that turn black late: an image, and one that waits for a font.

@@ -4,7 +4,7 @@ import hashlib
 import json
 
 from harness import Api
-from panel.times import DAY, HOUR, MINUTE
+from panel.base.times import DAY, HOUR, MINUTE
 from reports import report
 
 # The host, and when it is in trouble. Each worsens half-way; the last goes silent instead.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
-from panel.board.font import Face
+from panel.parts.board.font import Face
 
 
 @dataclass

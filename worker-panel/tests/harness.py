@@ -13,12 +13,12 @@ from urllib.parse import urlsplit
 import jsonschema
 import yaml
 
-from panel.app import App
-from panel.context import Panel, Reply, Settings
-from panel.http.contract import find_operation
-from panel.http.messages import Request
-from panel.store.database import Database
-from panel.times import parse_time
+from panel.api.app import App
+from panel.base.database import Database
+from panel.base.http.contract import find_operation
+from panel.base.http.messages import Reply, Request
+from panel.base.times import parse_time
+from panel.flows.panel import Panel, Settings
 
 ADMIN = "the-admin-token"
 ORIGIN = "https://portgauge.example"

@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from panel.times import iso
+from panel.base.times import iso
 
 POOL = "connect tcp host 10.0.1.3 10.0.4.12:443"
 _seq = count(1)
@@ -22,6 +22,40 @@ def pool(free=27000, destination="10.0.4.12:443", **fields):
         "free_fast": max(free - 14116, 0),
         "exact": True,
     } | fields
+
+
+def destination(address="10.0.4.12:5432", severity="ok", attempted=600, refused=0, bucket=80, **fields):
+    return {
+        "subject": f"destination host {address}",
+        "namespace": "host",
+        "address": address,
+        "name": "db.internal",
+        "severity": severity,
+        "connects": connects(attempted, refused=refused),
+        "handshake": latency(handshake={bucket: attempted - refused})["handshake"],
+    } | fields
+
+
+def refusing(severity="critical", address="10.0.4.12:5432"):
+    """The fields of a report whose connects to a destination are all refused."""
+    found = finding(
+        severity,
+        code="connect-refused",
+        pool=None,
+        subject=f"destination host {address}",
+        subject_name=f"db.internal ({address})",
+        label="refused connects",
+        headline="Connects are refused",
+        summary=f"db.internal ({address}) refused 600 of 600 connects by orders.",
+        relief=None,
+        fix="Start the service, or correct its address.",
+        destination=address,
+        failed_connects=600,
+        measured_by=["latency"],
+        processes=[{"name": "orders", "pid": 7}],
+    )
+    listed = [destination(address, severity, refused=600)]
+    return {"severity": severity, "free": 27000, "findings": [found], "destinations": listed}
 
 
 def finding(severity="critical", **fields):

@@ -4,13 +4,13 @@ import pytest
 from openapi_spec_validator import validate
 
 from harness import ADMIN, ORIGIN, SPEC, Api
-from panel.app import ROUTES
-from panel.context import Settings
-from panel.http.contract import OPERATIONS
-from panel.times import DAY
+from panel.api.app import ROUTES
+from panel.base.http.contract import OPERATIONS
+from panel.base.times import DAY
+from panel.flows.panel import Settings
 
 SESSION = "/api/v1/session"
-SERVED = {operation_id for routes in ROUTES for operation_id in routes}
+SERVED = set(ROUTES)
 
 # Written out, not read from the spec, so that a slip there fails here. All the rest is for admins alone.
 READS = {

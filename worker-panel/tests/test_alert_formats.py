@@ -7,15 +7,16 @@ import json
 import re
 from email.header import decode_header, make_header
 
-from hypothesis import given
+import pytest
+from hypothesis import given, reject
 from hypothesis import strategies as st
 
 from harness import ORIGIN
-from panel.alerts import pagerduty
-from panel.alerts.alert import Alert
-from panel.alerts.channel import Channel
-from panel.alerts.formats import FORMATS
-from panel.alerts.message import Message
+from panel.parts.alerts import pagerduty
+from panel.parts.alerts.alert import Alert
+from panel.parts.alerts.channel import Channel
+from panel.parts.alerts.formats import FORMATS
+from panel.parts.alerts.message import Message, TooManyNamesError
 from reports import send
 
 NASTY = ["@everyone", "@here", "<!channel>", "<@123>", "[x](https://a.example)", "&", "_", "🔥", "\r\n", "=?", "a"]
@@ -35,13 +36,20 @@ ALERTS = st.builds(
     incident=st.integers(1, 30).map(str),
     host=texts(253),
     code=texts(64),
+    **dict.fromkeys(["label", "headline"], texts(60)),
+    **dict.fromkeys(["subject_name", "destination"], st.none() | texts(400)),
     **dict.fromkeys(["summary", "pool", "culprit", "action", "command"], texts(2000)),
 )
 MESSAGES = st.builds(Message, st.lists(ALERTS, min_size=1, max_size=6), st.just(ORIGIN))
 
 
 def request(kind, message, url="https://receiver.example/topic", secret=""):
-    return FORMATS[kind](Channel("id", kind, 0, url=url, secret=secret, origin=ORIGIN), message, 0)
+    try:
+        return FORMATS[kind](Channel("id", kind, 0, url=url, secret=secret, origin=ORIGIN), message, 0)
+    except TooManyNamesError:
+        # The sender splits such a message, down to one incident.
+        assert len(message.news) > 1
+        reject()
 
 
 @given(MESSAGES)
@@ -94,11 +102,19 @@ def test_a_command_is_given_whole_or_not_at_all():
     assert text("rm -r /tmp/" + "x" * 600) == text("one\ntwo") == "Full."
 
 
-def test_a_long_list_says_how_many_it_leaves_out():
-    alerts = [Alert("opened", "", "critical", "Full.", str(number), "c", f"web-{number}") for number in range(100)]
-    for limit in (300, 4000):
+def many(severity, count, event="opened", name="web"):
+    return [Alert(event, "", severity, "Full.", f"{name}{number}", "c", f"{name}-{number}") for number in range(count)]
+
+
+def test_a_long_list_says_how_many_warnings_it_leaves_out_and_leaves_out_no_critical_and_no_end():
+    alerts = many("warning", 500) + many("critical", 20, name="hot") + many("warning", 20, "resolved", "well")
+    for limit in (600, 4000):
         text = Message(alerts, ORIGIN).text(limit)
-        assert text.count("web-") + int(re.search(r"and (\d+) more$", text)[1]) == 100
+        assert len(text.encode()) <= limit
+        assert text.count("web-") + int(re.search(r"and (\d+) more$", text)[1]) == 500
+        assert len(set(re.findall(r"(?:hot|well)-\d+", text))) == 40
+    with pytest.raises(TooManyNamesError):
+        Message(alerts, ORIGIN).text(300)
 
 
 def test_a_webhook_without_a_key_is_given_one_and_signed_with_it(api):

@@ -1,10 +1,11 @@
 import json
+import re
 
 import pytest
 
 from harness import ORIGIN
-from panel.context import Reply
-from panel.times import iso
+from panel.base.http.messages import Reply
+from panel.base.times import iso
 from reports import finding, keep_sending, send
 
 URL = "https://receiver.example/hooks/a-secret-path"
@@ -29,13 +30,16 @@ def news(api):
     return [[(alert["event"], alert["host"]) for alert in body["alerts"]] for body in bodies(api)]
 
 
-def test_an_alert_gives_host_pool_culprit_what_to_do_and_a_link_within_six_seconds(api):
+def test_an_alert_gives_host_pool_culprit_what_to_do_and_a_link_within_a_second(api):
     add_channel(api)
     nginx = {"name": "nginx", "pid": 812, "unit": "nginx.service"}
     send(api, severity="critical", findings=[finding(processes=[nginx], relief_command="sysctl -w a.b=1")])
-    api.advance(6)
+    api.advance(1)
     (body,) = bodies(api)
-    assert (body["title"], body["url"]) == ("CRITICAL: edge-03 (time-wait-churn)", f"{ORIGIN}/incidents/1")
+    assert (body["title"], body["url"]) == (
+        "CRITICAL: edge-03 (time-wait-churn): 297 ports left",
+        f"{ORIGIN}/incidents/1",
+    )
     assert body["text"].splitlines() == [
         "A new connection is opened for each request.",
         "Pool: TCP 10.0.1.3 → 10.0.4.12:443, 297 of 28,232 ports left",
@@ -76,7 +80,7 @@ def test_a_mute_holds_alerts_back_and_its_end_tells_of_what_is_open(api, by_hand
     if by_hand:
         api.ok("DELETE", "/api/v1/hosts/edge-03/mute")
     api.advance(10)
-    assert news(api) == [[("repeated", "edge-03")]]
+    assert news(api) == [[("worsened", "edge-03")]]
 
 
 def test_what_began_and_ended_under_a_mute_is_never_told(api):
@@ -102,14 +106,23 @@ def test_a_channel_has_a_lowest_severity_and_a_host_pattern(api):
 
 
 @pytest.mark.parametrize("kind", ["webhook", "slack", "discord", "ntfy", "pagerduty"])
-def test_a_hundred_hosts_that_fail_within_one_sampling_make_one_message(api, kind):
+def test_a_hundred_hosts_that_fail_for_one_cause_make_one_page_and_one_quiet_update(api, kind):
     add_channel(api, kind)
     for number in range(100):
         send(api, f"web-{number}", "critical")
         api.advance(0.1)
     api.advance(60)
-    (outgoing,) = api.sent
-    assert "100 open on 100 hosts" in outgoing.body + str(outgoing.headers)
+    page, update = api.sent
+    assert re.search(r"ALSO CRITICAL: 9\d open on 9\d hosts", update.body + str(update.headers))
+    assert {f"web-{number}" for number in range(100)} <= set(re.findall(r"web-\d+", page.body + update.body))
+    if kind == "ntfy":
+        assert [each.headers["X-Priority"] for each in api.sent] == ["5", "2"]
+    elif kind != "slack":
+        field, expected = {"webhook": ("page", [True, False]), "discord": ("flags", [4, 4100])}.get(
+            kind, ("dedup_key", None)
+        )
+        values = [body[field] for body in bodies(api)]
+        assert values == (expected or values[:1] * 2)
 
 
 def test_a_hundred_hosts_that_fall_silent_together_make_one_message(api):
@@ -167,24 +180,27 @@ def test_a_reset_while_a_channel_is_called_loses_nothing(api):
     assert news(api) == [[("opened", "edge-03")]]
 
 
-@pytest.mark.parametrize("retry_after", ["90", "90.5", "Tue, 01 Dec 2026 12:01:35 GMT"])
+@pytest.mark.parametrize("retry_after", ["90", "90.5", "Tue, 01 Dec 2026 12:01:31 GMT"])
 def test_retry_after_is_honoured(api, retry_after):
     add_channel(api)
     api.reply = lambda outgoing: Reply(429, retry_after=retry_after)
     send(api, severity="critical")
-    api.advance(94)
+    api.advance(90)
     assert len(api.sent) == 1
     api.advance(3)
     assert len(api.sent) == 2
 
 
-def test_a_refused_message_blocks_no_other_and_its_error_shows_no_secret(api):
+def test_an_alert_that_is_always_refused_is_kept_blocks_no_other_and_its_error_shows_no_secret(api):
     add_channel(api)
-    api.reply = lambda outgoing: Reply(400, f"bad payload for {URL} with the-secret")
-    send(api, severity="critical")
-    api.advance(100)
-    assert (len(api.sent), channel(api)["waiting"]) == (1, 0)
+    api.reply = lambda sent: Reply(400, f"bad payload for {URL} with the-secret") if "bad" in sent.body else Reply(200)
+    keep_sending(api, 4, "bad", "critical")
     assert channel(api)["error"] == "HTTP 400: bad payload for https://receiver.example/…/… with …"
+    api.sent = []
+    send(api, "good", "critical", pools=[])
+    api.advance(2)
+    assert news(api)[0] == [("opened", "good")]
+    assert channel(api)["waiting"] == 1
 
 
 def test_a_channel_that_keeps_failing_is_an_incident_that_the_others_tell_of(api):

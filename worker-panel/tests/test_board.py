@@ -29,7 +29,7 @@ def forecast(slow=None, empty=None):
         ("warning", {"findings": [finding("warning", code="probe-failed", pool=None)]}, "A probe is failing"),
         ("warning", {"findings": [finding("warning", code="yet-to-come", pool=None)]}, "Warning"),
         ("critical", {}, "297 ports left"),
-        ("critical", {"findings": []}, "297 ports left"),
+        ("critical", {"findings": []}, "Critical, no cause named"),
         ("critical", {"pools": [pool(9000, forecast=forecast(empty=240))]}, "Ports run out at 12:04"),
         ("critical", {"pools": [pool(9000, forecast=forecast(empty=0))]}, "9,000 ports left"),
         ("critical", {"pools": [pool(20000, free_min=12)]}, "Dipped to 12 ports"),

@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import combinations
 from zoneinfo import ZoneInfo
@@ -10,11 +9,10 @@ from hypothesis import strategies as st
 
 import board_scenes as scenes
 from board_reading import texts
-from panel.board.fitting import MORE, abridge, elide, elide_host, printable, wrap
-from panel.board.font import Face
-from panel.board.layout import draw_board
-from panel.board.situation import Detail
-from panel.board.wording import Clock, duration, percent
+from panel.parts.board.fitting import MORE, abridge, elide, elide_host, printable, wrap
+from panel.parts.board.font import Face
+from panel.parts.board.wording import LocalClock, duration, percent
+from reports import finding, pool
 
 FACE = Face(19)
 # Surrogates too: JSON can carry them.
@@ -100,31 +98,47 @@ def test_a_duration_has_two_digits(ns, shown):
     ],
 )
 def test_times_follow_the_zone_as_its_clocks_change(zone, now, stamp, in_25_minutes):
-    clock = Clock(datetime.fromisoformat(now).replace(tzinfo=UTC).timestamp(), ZoneInfo(zone))
+    clock = LocalClock(datetime.fromisoformat(now).replace(tzinfo=UTC).timestamp(), ZoneInfo(zone))
     assert (clock.stamp(), clock.at(clock.now + 1500)) == (stamp, in_25_minutes)
 
 
 def test_a_distant_time_has_its_date():
-    assert scenes.CLOCK.at(scenes.NOW - 3 * 86400) == "22 Dec 14:32"
+    assert LocalClock(scenes.NOW, scenes.BERLIN).at(scenes.NOW - 3 * 86400) == "22 Dec 14:32"
 
 
 @given(
-    st.sampled_from(sorted(scenes.states(12))),
-    st.lists(ANY_TEXT | st.text("W", min_size=200, max_size=253) | ANY_TEXT.map(lambda text: text * 20), min_size=6),
+    st.sampled_from(["ok", "warning", "critical", "unknown", "silent", "recovering"]),
+    st.sampled_from(["pool", "destination", "other"]),
+    st.lists(ANY_TEXT | st.text("W", min_size=200, max_size=253) | ANY_TEXT.map(lambda text: text * 20), min_size=7),
     st.booleans(),
     st.booleans(),
 )
-def test_whatever_a_report_says_no_text_overlaps_or_leaves_the_page(state, strings, drill, portrait):
-    name, address, namespace, process, summary, cure, *_ = strings
-    situation = scenes.states(12)[state]
-    pool = scenes.pool(297, address, id="it", namespace=namespace)
-    finding = scenes.finding(pool="it", summary=summary, relief=cure, process=process)
-    hosts = [
-        replace(host, name=name, pool=pool, drill=drill, made_up=True, unmeasured=[*host.unmeasured, namespace])
-        for host in situation.hosts
-    ]
-    detail = Detail([pool], [finding], 2**50 * drill, {"latency": summary, "pools": summary})
-    drawn = texts(draw_board(replace(situation, hosts=hosts, detail=detail), scenes.NOW + 600, portrait))
+def test_whatever_a_report_says_no_text_overlaps_or_leaves_the_page(state, about, strings, drill, portrait):
+    name, address, namespace, process, summary, cure, headline, *_ = strings
+    severity = {"silent": "critical", "recovering": "critical", "unknown": "ok"}.get(state, state)
+    found = finding(
+        severity,
+        pool="it" if about == "pool" else None,
+        destination="10.0.4.12:443" if about == "destination" else None,
+        subject_name=address,
+        headline=headline[:60],
+        summary=summary,
+        relief=cure,
+        processes=[{"name": process, "pid": 1}],
+        failed_connects=2**50 * drill,
+    )
+    fields = {
+        "pools": None if state == "unknown" else [pool(297, address, id="it", namespace=namespace)],
+        "coverage": {key: {"ok": False, "reason": summary} for key in ("latency", namespace)},
+        "drill": drill,
+        "made_up": True,
+    }
+    with scenes.Scene() as scene:
+        for suffix in "abc":
+            scene.send(name + suffix, severity, age=400 * (state == "silent"), findings=[found], **fields)
+            if state == "recovering":
+                scene.send(name + suffix, **fields)
+        drawn = texts(scene.board(portrait))
     width, height = (480, 800) if portrait else (800, 480)
     assert [text for text in drawn if text.left < 0 or text.right > width or text.top < 0 or text.bottom > height] == []
     assert [

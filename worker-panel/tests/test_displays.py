@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from board_reading import board
-from panel.displays.settings import Settings
-from panel.times import iso, parse_time
+from panel.base.times import iso, parse_time
+from panel.parts.displays.settings import Settings
 from reports import keep_sending, send
 
 MAC = "A0:B1:C2:D3:E4:F5"

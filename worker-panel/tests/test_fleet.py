@@ -2,8 +2,8 @@ from urllib.parse import quote
 
 import pytest
 
-from panel.fleet.patterns import matches
-from panel.times import iso
+from panel.base.patterns import matches
+from panel.base.times import iso
 from reports import finding, keep_sending, pool, send
 
 
@@ -12,7 +12,8 @@ def severities(api):
 
 
 def test_an_empty_fleet_is_not_all_clear(api):
-    assert api.get("/api/v1/fleet") == {"severity": "unknown", "time": iso(api.now), "hosts": []}
+    fleet = api.get("/api/v1/fleet")
+    assert (fleet["severity"], fleet["verdict"]["state"], fleet["hosts"]) == ("unknown", "no-hosts", [])
 
 
 def test_hosts_come_worst_first_and_then_fullest_first(api):
@@ -56,7 +57,9 @@ def test_a_host_shows_its_worst_pool_and_finding_and_what_is_not_measured(api):
     api.restart()
     host = api.get("/api/v1/hosts/edge-03")
     assert host["pool"] == pool(100, "10.0.9.9:5432")
-    assert host["finding"] == finding(pool=tight["id"])
+    assert host["finding"] == finding(
+        pool=tight["id"], subject=tight["id"], label="time-wait-churn", headline="100 ports left"
+    )
     assert (host["unmeasured"], host["made_up"], host["drill"]) == (["namespaces"], True, False)
     assert (host["search_p99_ns"], host["handshake_p99_ns"]) == (2**14, 2**20)
     assert host["report"]["from_the_future"] == {"kept": 1}

@@ -8,9 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from harness import START, Api
-from panel.history import histogram
-from panel.history.sample import MAX_LINE, sample_of
-from panel.times import DAY, HOUR, floor, iso, parse_time
+from panel.base import histogram
+from panel.base.report_types import Histogram, Report
+from panel.base.times import DAY, HOUR, floor, iso, parse_time
+from panel.parts.history.sample import MAX_LINE, sample_of
 from reports import POOL, connects, keep_sending, latency, pool, report, send
 
 HOST = "/api/v1/hosts/edge-03/history"
@@ -34,7 +35,7 @@ def test_a_step_has_the_worst_fullness_the_summed_connects_and_percentiles_of_th
     for path, span in ((HOST, HOUR), (HOST, 400 * DAY), (FLEET, HOUR), (FLEET, 30 * DAY)):
         (point,) = points(api, path, span)
         assert point["fullness"] == 0.75
-        assert point["connects"] == connects(1000, no_port=2)
+        assert point["connects"] == connects(1000, no_port=2, failed=2)
         search = point["search"]
         assert (search["p50_ns"], search["p90_ns"], search["p99_ns"]) == (2**10, 2**10, 2**20)
         assert (search["count"], search["buckets"]) == (1000, {"40": 985, "80": 15})
@@ -155,7 +156,7 @@ def test_a_report_writes_one_row(api):
 def test_the_largest_report_makes_a_bounded_line():
     wide = latency(*[dict.fromkeys(range(257), 2**52)] * 2)
     pools = [pool(number, str(number), latency=wide, connects=connects(2**52)) for number in range(50)]
-    assert len(sample_of(report(0, pools=pools, latency=wide), 0).line()) <= MAX_LINE
+    assert len(sample_of(Report(report(0, pools=pools, latency=wide)), 0).line()) <= MAX_LINE
 
 
 def test_a_span_that_runs_backwards_is_refused(api):
@@ -176,7 +177,7 @@ BUCKETS = st.dictionaries(st.integers(0, 256), st.integers(0, 50), max_size=8)
 
 @given(BUCKETS, BUCKETS, st.sampled_from([50, 90, 99]))
 def test_merged_histograms_agree_with_the_raw_durations(one, other, percent):
-    merged = histogram.merge(*(histogram.from_report({"buckets": each}) for each in (one, other)))
+    merged = histogram.merge(*(histogram.from_report(Histogram({"buckets": each})) for each in (one, other)))
     raw = sorted((Counter(one) + Counter(other)).elements())
     assert histogram.view(merged)["buckets"] == Counter(map(str, raw))
     expected = pytest.approx(2 ** (raw[-(-len(raw) * percent // 100) - 1] / 4), abs=0.01) if raw else None

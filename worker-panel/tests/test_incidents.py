@@ -1,7 +1,7 @@
 import csv
 import io
 
-from panel.times import iso
+from panel.base.times import iso
 from reports import POOL, finding, keep_sending, pool, send
 
 
@@ -65,12 +65,12 @@ def test_silence_is_noticed_with_no_request_and_ends_with_the_next_report(api):
     assert api.open_codes() == []
 
 
-def test_a_host_that_keeps_falling_silent_does_not_flap(api):
+def test_a_host_that_keeps_falling_silent_is_one_incident(api):
     for _ in range(8):
         send(api)
         api.advance(240)
-    assert len(incidents(api)) == 2
-    keep_sending(api, 6)
+    assert [each["flapping"] for each in incidents(api)] == [True]
+    keep_sending(api, 32)
     assert api.open_codes() == []
 
 

@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from panel.fleet import ingest, ledger
-from panel.http.body import nesting
-from panel.times import iso
+from panel.base.http.body import check_shape
+from panel.base.http.messages import Problem
+from panel.base.times import iso
+from panel.flows import notices
+from panel.parts.hosts import received
 from reports import finding, latency, pool, report, send
 
 REPORTS = "/api/v1/reports"
@@ -156,7 +158,7 @@ def test_a_token_for_one_host_cannot_report_as_another(api):
 
 
 def test_the_limit_on_hosts(api, monkeypatch):
-    monkeypatch.setattr(ingest, "MAX_HOSTS", 2)
+    monkeypatch.setattr(notices, "MAX_HOSTS", 2)
     for host in "aba":
         send(api, host)
     answer = api.call("POST", REPORTS, json=report(api.now, "c"))
@@ -190,24 +192,24 @@ def test_a_report_that_could_not_be_written_is_not_remembered(api, capsys):
 
 
 @given(st.lists(st.tuples(st.sampled_from("ab"), st.integers(0, 40))))
-def test_the_ledger_is_a_set_in_the_fewest_ranges(arrivals):
-    book, seen = {}, set()
+def test_the_record_of_received_reports_is_a_set_in_the_fewest_ranges(arrivals):
+    book, seen = received.Received(), set()
     for run, seq in arrivals:
-        assert ledger.is_stored(book, run, seq) == ((run, seq) in seen)
+        assert book.has(run, seq) == ((run, seq) in seen)
         if (run, seq) not in seen:
-            ledger.mark_stored(book, run, seq)
+            book.add(run, seq)
             seen.add((run, seq))
-    assert sum(map(len, book.values())) == sum((run, seq - 1) not in seen for run, seq in seen)
+    assert sum(map(len, book.ranges.values())) == sum((run, seq - 1) not in seen for run, seq in seen)
 
 
-def test_the_ledger_is_bounded_and_never_claims_what_it_did_not_see():
-    book = {}
+def test_the_record_of_received_reports_is_bounded_and_never_claims_what_it_did_not_see():
+    book = received.Received()
     for number in range(0, 400, 2):
-        ledger.mark_stored(book, f"run-{number}", 1)
-        ledger.mark_stored(book, "long", number)
-    assert (len(book), len(book["long"])) == (ledger.MAX_RUNS, ledger.MAX_RANGES)
-    assert ledger.is_stored(book, "long", 398)
-    assert not any(ledger.is_stored(book, "long", number) for number in range(1, 400, 2))
+        book.add(f"run-{number}", 1)
+        book.add("long", number)
+    assert (len(book.ranges), len(book.ranges["long"])) == (received.MAX_RUNS, received.MAX_RANGES)
+    assert book.has("long", 398)
+    assert not any(book.has("long", number) for number in range(1, 400, 2))
 
 
 def depth(value):
@@ -216,9 +218,11 @@ def depth(value):
     return 1 + max(map(depth, value), default=0) if isinstance(value, list) else 0
 
 
-TRICKY = st.text('[]{}"\\a', max_size=6)
+TRICKY = st.text('[]{},"\\a', max_size=6)
 
 
 @given(st.recursive(TRICKY, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TRICKY, inner, max_size=3)))
 def test_nesting_ignores_brackets_in_strings(value):
-    assert nesting(json.dumps(value).encode()) == depth(value)
+    check_shape(json.dumps([value]).encode(), depth(value) + 1)
+    with pytest.raises(Problem, match="nested deeper"):
+        check_shape(json.dumps([value]).encode(), depth(value))

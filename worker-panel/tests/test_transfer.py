@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from harness import ADMIN, START, Api
-from panel.backup import export, restore
-from panel.store import schema
-from panel.times import DAY, HOUR, iso
+from panel.base import schema
+from panel.base.times import DAY, HOUR, iso
+from panel.flows.backup import export, restore
 from reports import keep_sending, send
 
 FORMAT_1 = (Path(__file__).parent / "fixtures/export-format-1.ndjson").read_bytes()

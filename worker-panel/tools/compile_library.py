@@ -10,7 +10,7 @@ from importlib.util import MAGIC_NUMBER
 from zipfile import ZIP_DEFLATED, ZipFile
 
 # Cloudflare's SDK can't be imported outside a Worker. The last three stand for what it imports.
-STARTUP_IMPORTS = ("panel.app", "http.client", "pyodide.http", "email.parser")
+STARTUP_IMPORTS = ("panel.api.app", "http.client", "pyodide.http", "email.parser")
 # PEP 552: a .pyc that Python trusts without reading the source.
 HEADER = MAGIC_NUMBER + (1).to_bytes(4, "little") + bytes(8)
 

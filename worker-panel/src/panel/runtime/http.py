@@ -6,9 +6,8 @@ from typing import Any
 import js
 from pyodide.ffi import JsException, create_proxy, to_js
 
-from panel.context import Outgoing, Reply
-from panel.http.body import KIB, MIB
-from panel.http.messages import Problem, Request, Response
+from panel.base.http.body import KIB, MIB
+from panel.base.http.messages import Outgoing, Problem, Reply, Request, Response
 
 SEND_TIMEOUT_S = 8
 REPLY_BYTES = 1024

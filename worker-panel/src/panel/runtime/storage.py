@@ -5,7 +5,7 @@ from typing import Any
 import js
 from pyodide.ffi import jsnull
 
-from panel.store.database import Database, Row, Value
+from panel.base.database import Database, Row, Value
 
 
 class DurableDatabase(Database):

@@ -1,0 +1,136 @@
+"""Answers a request, runs the round when the alarm rings, and keeps the alarm set."""
+
+import inspect
+import math
+import traceback
+from collections.abc import Awaitable
+from typing import Protocol, cast
+from urllib.parse import parse_qsl, urlsplit
+
+from panel.api import (
+    backup,
+    board,
+    channels,
+    destinations,
+    displays,
+    health,
+    history,
+    hosts,
+    incidents,
+    reports,
+    sessions,
+    tokens,
+    trmnl,
+    usage,
+)
+from panel.api.guard import admit
+from panel.api.routes import Call
+from panel.base.http.body import parse_json, read_body
+from panel.base.http.contract import find_operation
+from panel.base.http.messages import Problem, Request, Response
+from panel.base.http.rate import RateLimit
+from panel.base.schema import NewerSchemaError, migrate
+from panel.base.times import MINUTE
+from panel.flows.alarm import logging_failure, run_round
+from panel.flows.panel import Panel
+
+_RESOURCES = (
+    *(backup, board, channels, destinations, displays, health, history),
+    *(hosts, incidents, reports, sessions, tokens, trmnl, usage),
+)
+ROUTES = {operation_id: route for resource in _RESOURCES for operation_id, route in resource.routes.items()}
+
+# What is due within this shares one alarm.
+_SOONEST_S = 0.5
+_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+
+
+class Alarm(Protocol):
+    async def get(self) -> float | None: ...
+    async def set(self, due: float) -> None: ...
+
+
+class App:
+    def __init__(self, panel: Panel, alarm: Alarm) -> None:
+        self.panel = panel
+        self._alarm = alarm
+        self._rate = RateLimit("requests from one caller", per_second=50, burst=1000)
+        self._migrated = False
+        self._alarm_due: float | None = None
+
+    async def handle(self, request: Request) -> Response:
+        self.panel.quota.requests += 1
+        try:
+            self._open()
+            response = await self._dispatch(request)
+            # With the day's writes spent, the fleet can still be read.
+            with logging_failure():
+                await self._set_alarm()
+        except Problem as problem:
+            response = problem.response()
+        except Exception:
+            traceback.print_exc()
+            response = Problem(500, "The panel failed. Its log says why.").response()
+        return Response(response.status, response.body, _HEADERS | response.headers)
+
+    async def wake(self) -> None:
+        self.panel.quota.requests += 1
+        self._open()
+        self._alarm_due = math.inf
+        await run_round(self.panel)
+        await self._set_alarm()
+
+    def _open(self) -> None:
+        if not self._migrated:
+            try:
+                self.panel.transaction(lambda: migrate(self.panel.db))
+            except NewerSchemaError as error:
+                raise Problem(503, str(error)) from error
+            self._migrated = True
+
+    async def _dispatch(self, request: Request) -> Response:
+        panel, url = self.panel, urlsplit(request.url)
+        operation, path = find_operation(request.method, url.path)
+        route = ROUTES.get(operation.id)
+        if not route:
+            raise Problem(404, "The panel doesn't serve this route.")
+        panel.clock.update()
+        caller = admit(panel, request, operation)
+        if route.rate_limited:
+            self._rate.spend(
+                caller.session_id or caller.token_hash or request.headers.get("cf-connecting-ip", ""), panel.now
+            )
+        body, raw = None, b""
+        if operation.body:
+            raw = await read_body(request, route.body_limit)
+            body = parse_json(raw)
+            if not route.checks_body:
+                operation.body_validator.check(body)
+        call = Call(
+            request,
+            caller,
+            origin=f"{url.scheme}://{url.netloc}",
+            path=operation.read_parameters("path", path),
+            query=operation.read_parameters("query", dict(parse_qsl(url.query, keep_blank_values=True))),
+            body=body,
+            body_size=len(raw),
+        )
+        if inspect.iscoroutinefunction(route.handler):
+            return await cast(Awaitable[Response], route.handler(panel, call))
+        return cast(Response, panel.transaction(lambda: route.handler(panel, call)))
+
+    async def _set_alarm(self) -> None:
+        """Moves the alarm only ever earlier, since setting it is a billed write."""
+        panel = self.panel
+        if self._alarm_due is None:
+            self._alarm_due = await self._alarm.get() or math.inf
+        if self._alarm_due < panel.now - MINUTE:
+            # It was lost, as one is whose retries all failed.
+            self._alarm_due = math.inf
+            panel.clock.wake_at(panel.now)
+        panel.clock.wake_at(panel.now + MINUTE)
+        due, panel.clock.due = max(panel.clock.due, panel.now + _SOONEST_S), math.inf
+        if due + _SOONEST_S < self._alarm_due:
+            await self._alarm.set(due)
+            self._alarm_due = due
+            panel.db.rows_written += 1

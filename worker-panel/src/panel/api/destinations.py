@@ -1,0 +1,65 @@
+from typing import Any
+
+from panel.api.history import connects_view
+from panel.api.routes import Call, Routes
+from panel.base.histogram import percentile
+from panel.base.http.messages import Response, json_response
+from panel.base.report import brief_pool
+from panel.base.verdict import Spread
+from panel.flows.destinations import Client, Destination, all_destinations, spread_of
+from panel.flows.panel import Panel
+from panel.parts.history.figures import Figures
+
+MAX_DESTINATIONS = 100
+
+routes = Routes()
+
+
+@routes.handle("listDestinations")
+def list_destinations(panel: Panel, call: Call) -> Response:
+    found = all_destinations(panel)
+    views = [_view(panel, each) for each in found[:MAX_DESTINATIONS]]
+    return json_response({"destinations": views, "omitted": len(found) - len(views)})
+
+
+def spread_view(spread: Spread | None) -> dict[str, Any] | None:
+    if not spread:
+        return None
+    return {"scope": spread.scope, "failing": spread.failing, "using": spread.using, "text": spread.text}
+
+
+def _view(panel: Panel, destination: Destination) -> dict[str, Any]:
+    worst, fullest = destination.clients[0], destination.fullest
+    spread = None if worst.severity == "ok" else spread_of(panel.hosts.fleet.values(), destination.address, panel.now)
+    return {
+        "destination": destination.address,
+        "name": destination.name,
+        "severity": worst.severity,
+        "headline": next((each.finding.headline for each in destination.clients if each.finding), None),
+        "spread": spread_view(spread),
+        "fullness": fullest[0].fullness if fullest else None,
+        **_figures_view(destination.figures),
+        "host_count": destination.host_count,
+        "hosts": [
+            {"name": each.name, "severity": each.severity, "pool": each.pool and brief_pool(each.pool)}
+            for each in fullest
+        ],
+        "clients": [_client_view(client) for client in destination.clients],
+    }
+
+
+def _client_view(client: Client) -> dict[str, Any]:
+    return {
+        "name": client.name,
+        "severity": client.severity,
+        "headline": client.finding and client.finding.headline,
+        "ignored": client.is_ignored,
+        "fullness": client.fullness,
+        **_figures_view(client.figures),
+        "usual_handshake_ns": client.usual_handshake_ns,
+        "backends": client.backends,
+    }
+
+
+def _figures_view(figures: Figures) -> dict[str, Any]:
+    return {"connects": connects_view(figures), "handshake_p99_ns": percentile(figures.handshake, 99)}

@@ -1,0 +1,56 @@
+"""Lets a request in, or says why not."""
+
+from urllib.parse import urlsplit
+
+from panel.base.http.contract import Operation
+from panel.base.http.messages import Problem, Request
+from panel.flows.panel import Panel
+from panel.parts.access.caller import ANONYMOUS, Caller
+
+COOKIE = "portgauge_session"
+
+
+def admit(panel: Panel, request: Request, operation: Operation) -> Caller:
+    if not panel.settings.admin_token:
+        raise Problem(
+            503,
+            "The panel has no admin token, so it refuses everything. Set one with `make deploy`, or with "
+            "`wrangler secret put PORTGAUGE_ADMIN_TOKEN --config worker-panel/wrangler.toml`.",
+        )
+    writes = request.method != "GET"
+    if operation.roles is None:
+        if writes and "origin" in request.headers:
+            _require_own_origin(request)
+        return ANONYMOUS
+    caller = _authenticate(panel, request)
+    if caller.role not in operation.roles:
+        raise Problem(403, f"The role {caller.role} may not do this. It takes: {', '.join(operation.roles)}.")
+    if writes and caller.session_id:
+        _require_own_origin(request)
+    return caller
+
+
+def _authenticate(panel: Panel, request: Request) -> Caller:
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    # Another scheme may be meant for a proxy in front.
+    if scheme.lower() == "bearer":
+        caller, refusal = panel.tokens.identify(token.strip()), "The token is unknown, or was revoked."
+    elif secret := _session_secret(request):
+        caller, refusal = panel.sessions.holder(secret), "The session has ended. Sign in again."
+    else:
+        caller, refusal = None, "This route needs a token: send `Authorization: Bearer TOKEN`, or sign in."
+    if not caller:
+        raise Problem(401, refusal, {"WWW-Authenticate": "Bearer"})
+    return caller
+
+
+def _session_secret(request: Request) -> str | None:
+    cookies = (cookie.strip().partition("=") for cookie in request.headers.get("cookie", "").split(";"))
+    return next((value for name, _, value in cookies if name == COOKIE), None)
+
+
+def _require_own_origin(request: Request) -> None:
+    """A browser sends the cookie for any page of the same site, which on workers.dev or localhost is not enough."""
+    # The scheme may differ behind a proxy that ends TLS.
+    if request.headers.get("origin", "").partition("://")[2] != urlsplit(request.url).netloc:
+        raise Problem(403, "A browser may write only from the dashboard's own origin.")

@@ -1,0 +1,113 @@
+import re
+from typing import Any
+
+from panel.api.destinations import spread_view
+from panel.api.routes import Call, Routes
+from panel.base.http.messages import NO_CONTENT, Problem, Response, json_response
+from panel.base.http.spreadsheet import csv_response
+from panel.base.times import iso, optional_iso
+from panel.base.trouble import Trouble
+from panel.flows.destinations import spread_of
+from panel.flows.panel import Panel
+from panel.flows.telling import last_seen
+from panel.parts.incidents.incident import Figures
+from panel.parts.incidents.stored import Record
+
+routes = Routes()
+
+_ID = re.compile("[0-9]{1,15}")
+# A new column goes last.
+_COLUMNS = (
+    *("id", "opened_at", "resolved_at", "severity", "host", "display", "pool", "code", "summary"),
+    *("drill", "acknowledged_at", "acknowledged_by", "subject", "label", "state", "flapping"),
+)
+
+
+@routes.handle("listIncidents")
+def list_incidents(panel: Panel, call: Call) -> Response:
+    is_csv, cursor = call.query["format"] == "csv", call.query.get("cursor")
+    # A download has no next page.
+    limit = call.query.get("limit", 10_000 if is_csv else 100)
+    if cursor is not None and not _ID.fullmatch(cursor):
+        raise Problem(400, "cursor must be the `next` of an earlier page.")
+    before_id = None if cursor is None else int(cursor)
+    records = panel.incidents.newest(call.query["state"], call.query.get("host"), before_id, limit + (not is_csv))
+    views = (_view(panel, record) for record in records)
+    if is_csv:
+        return csv_response("incidents", _COLUMNS, ([view[column] for column in _COLUMNS] for view in views))
+    page = list(views)
+    return json_response({"incidents": page[:limit], "next": page[limit - 1]["id"] if len(page) > limit else None})
+
+
+@routes.handle("getIncident")
+def get_incident(panel: Panel, call: Call) -> Response:
+    record = _named_incident(panel, call)
+    present = last_seen(panel)(record) if record.incident.state == "present" else None
+    # On the free plan, figures that are only a little worse are not written at once.
+    if (
+        present
+        and present.severity == record.worst.severity
+        and Figures.of(present).are_worse_than(Figures.of(record.worst))
+    ):
+        record.worst = present
+    destination = present.destination if present and not present.drill else None
+    detail = {
+        "timeline": [{"time": entry.time, "event": entry.event, "text": entry.text} for entry in record.timeline],
+        "worst": _moment(record.worst),
+        "present": present and _moment(present),
+        "advice": record.last.advice,
+        "spread": spread_view(spread_of(panel.hosts.fleet.values(), destination, panel.now) if destination else None),
+    }
+    return json_response(_view(panel, record) | detail)
+
+
+@routes.handle("acknowledgeIncident")
+def acknowledge_incident(panel: Panel, call: Call) -> Response:
+    panel.incidents.acknowledge(_named_incident(panel, call), call.caller.name)
+    return NO_CONTENT
+
+
+def _named_incident(panel: Panel, call: Call) -> Record:
+    record = panel.incidents.find(int(call.path["id"])) if _ID.fullmatch(call.path["id"]) else None
+    if not record:
+        raise Problem(404, "There is no incident with that id.")
+    return record
+
+
+def _view(panel: Panel, record: Record) -> dict[str, Any]:
+    incident, worst = record.incident, record.worst
+    host = panel.hosts.fleet.get(incident.host or "") if incident.resolved_at is None else None
+    return {
+        "id": str(incident.id),
+        "host": incident.host,
+        "display": worst.display,
+        "pool": worst.pool_id,
+        "subject": incident.subject,
+        "subject_name": worst.subject_name,
+        "code": worst.code,
+        "label": worst.label,
+        "severity": worst.severity,
+        "headline": worst.headline,
+        "summary": worst.summary,
+        "state": incident.state,
+        "present_severity": incident.present_severity,
+        "flapping": incident.flapping.is_on,
+        "drill": worst.drill,
+        "opened_at": iso(incident.opened_at),
+        "calm_since": optional_iso(incident.absent_since) if incident.state == "recovering" else None,
+        "resolved_at": optional_iso(incident.resolved_at),
+        "acknowledged_at": optional_iso(incident.acknowledged_at),
+        "acknowledged_by": incident.acknowledged_by,
+        "muted_until": optional_iso(host.mute_end(panel.now) if host else None),
+    }
+
+
+def _moment(trouble: Trouble) -> dict[str, Any]:
+    return {
+        "time": iso(trouble.time),
+        "severity": trouble.severity,
+        "headline": trouble.headline,
+        "summary": trouble.summary,
+        "finding": trouble.finding and trouble.finding.data,
+        "pool": trouble.pool and trouble.pool.data,
+    }

@@ -1,0 +1,78 @@
+from panel.api.guard import COOKIE
+from panel.api.routes import Call, Routes
+from panel.base.http.messages import NO_CONTENT, Problem, Response, json_response
+from panel.base.times import iso
+from panel.flows.panel import Panel
+from panel.parts.access.caller import Caller
+from panel.parts.access.sessions import SESSION_LIFE
+
+PEOPLE = ("viewer", "operator", "admin")
+
+routes = Routes()
+
+
+@routes.handle("createInvitation")
+def create_invitation(panel: Panel, call: Call) -> Response:
+    code, expires_at = panel.sessions.invite(call.body["name"], call.body["role"], call.caller)
+    return json_response({"url": f"{call.origin}/sign-in#code={code}", "expires_at": iso(expires_at)}, 201)
+
+
+@routes.handle("signIn", checks_body=True)
+def sign_in(panel: Panel, call: Call) -> Response:
+    match call.body:
+        case {"code": str(code)} if "token" not in call.body:
+            caller = panel.sessions.use_invitation(code.strip())
+            refusal = "This sign-in link was used already, or has expired. Ask an admin for a new one."
+        case {"token": str(token)} if "code" not in call.body:
+            caller, refusal = panel.tokens.identify(token.strip()), "The token is unknown, or was revoked."
+        case _:
+            raise Problem(422, "body must hold either a code or a token, as text.")
+    if not caller:
+        raise Problem(401, refusal)
+    if caller.role not in PEOPLE:
+        raise Problem(403, f"A {caller.role}'s token can't sign in. Use a viewer's, an operator's or an admin's.")
+    return json_response(_view(caller), headers=_cookie(call, panel.sessions.begin(caller), SESSION_LIFE))
+
+
+@routes.handle("getCaller")
+def get_caller(panel: Panel, call: Call) -> Response:
+    return json_response(_view(call.caller))
+
+
+@routes.handle("signOut")
+def sign_out(panel: Panel, call: Call) -> Response:
+    panel.sessions.end(call.caller.session_id)
+    return Response(204, headers=_cookie(call, "", 0))
+
+
+@routes.handle("listSessions")
+def list_sessions(panel: Panel, call: Call) -> Response:
+    sessions = [
+        {
+            "id": session.id,
+            "name": session.name,
+            "role": session.role,
+            "created_at": iso(session.created_at),
+            "expires_at": iso(session.expires_at),
+            "current": session.id == call.caller.session_id,
+        }
+        for session in panel.sessions.all()
+    ]
+    return json_response({"sessions": sessions})
+
+
+@routes.handle("revokeSession")
+def revoke_session(panel: Panel, call: Call) -> Response:
+    if not panel.sessions.end(call.path["id"]):
+        raise Problem(404, "There is no session with that id.")
+    return NO_CONTENT
+
+
+def _view(caller: Caller) -> dict[str, str]:
+    return {"name": caller.name, "role": caller.role}
+
+
+def _cookie(call: Call, secret: str, life: int) -> dict[str, str]:
+    # Behind a proxy that ends TLS, only the browser's Origin shows that it came by HTTPS.
+    secure = "; Secure" if call.headers.get("origin", call.origin).startswith("https:") else ""
+    return {"Set-Cookie": f"{COOKIE}={secret}; Max-Age={life}; Path=/; HttpOnly; SameSite=Strict{secure}"}

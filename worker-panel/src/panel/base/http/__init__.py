@@ -1,0 +1,1 @@
+"""Requests and answers, and the contract that they are checked against."""

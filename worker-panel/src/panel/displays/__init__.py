@@ -1,1 +1,0 @@
-"""The displays: their settings, their fetches, and what each is to show."""

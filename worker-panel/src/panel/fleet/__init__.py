@@ -1,1 +1,0 @@
-"""Hosts and their reports."""

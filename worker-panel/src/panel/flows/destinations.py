@@ -1,0 +1,117 @@
+"""Destinations across the fleet: which hosts use each, and whether the fault is the destination's or a host's."""
+
+from bisect import insort
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from panel.base.report import fullness, is_shared, pool_severities
+from panel.base.report_types import Finding, Pool, Report
+from panel.base.severity import RANK, Severity, worst
+from panel.base.verdict import Spread
+from panel.flows.panel import Panel
+from panel.parts.history.figures import Figures, all_counts
+from panel.parts.hosts.host import Host
+
+MAX_HOSTS_EACH = 10
+
+
+def spread_of(hosts: Iterable[Host], destination: str, now: float) -> Spread | None:
+    if not is_shared(destination):
+        return None
+    users = [
+        host for host in hosts if host.latest.uses(destination) and not host.latest.drill and not host.is_silent(now)
+    ]
+    troubled = [host for host in users if destination in host.latest.troubled_destinations]
+    if not troubled:
+        return None
+    is_only_slow = not any(host.latest.troubled_destinations[destination] for host in troubled)
+    return Spread(len(troubled), len(users), troubled[0].name, is_only_slow)
+
+
+@dataclass
+class Client:
+    """One host's use of one destination."""
+
+    name: str
+    severity: Severity = "ok"
+    destination_name: str | None = None
+    # Its worst of each.
+    pool: Pool | None = None
+    finding: Finding | None = None
+    figures: Figures = field(default_factory=Figures)
+    is_ignored: bool = False
+    usual_handshake_ns: int | None = None
+    backends: list[str] = field(default_factory=list)
+
+    @property
+    def fullness(self) -> float | None:
+        return fullness(self.pool) if self.pool else None
+
+    @property
+    def rank(self) -> tuple[int, int, float]:
+        failed = all_counts(self.figures.connects)[-1] if self.figures.connects and not self.is_ignored else 0
+        return RANK[self.severity], -failed * (self.severity != "ok"), -(self.fullness or 0)
+
+
+@dataclass
+class Destination:
+    address: str
+    name: str | None = None
+    host_count: int = 0
+    figures: Figures = field(default_factory=Figures)
+    # The worst few hosts, and the few with the fullest pools.
+    clients: list[Client] = field(default_factory=list)
+    fullest: list[Client] = field(default_factory=list)
+
+    def add(self, client: Client, is_silent: bool) -> None:
+        self.host_count += 1
+        self.name = self.name or client.destination_name
+        if not is_silent:
+            self.figures = self.figures.plus(client.figures)
+        insort(self.clients, client, key=lambda each: (each.rank, each.name))
+        if client.pool:
+            insort(self.fullest, client, key=lambda each: (-(each.fullness or 0), each.name))
+        del self.clients[MAX_HOSTS_EACH:], self.fullest[MAX_HOSTS_EACH:]
+
+    @property
+    def rank(self) -> tuple[int, int, float, int, str]:
+        severity, most_failed, _ = self.clients[0].rank
+        attempted = self.figures.connects[0] if self.figures.connects else 0
+        return severity, most_failed, -(self.fullest[0].fullness or 0) if self.fullest else 0, -attempted, self.address
+
+
+def all_destinations(panel: Panel) -> list[Destination]:
+    """Worst first."""
+    found: dict[str, Destination] = {}
+    for host, report in panel.hosts.reports():
+        is_silent = host.is_silent(panel.now)
+        for address, client in _clients(report):
+            client.severity = worst(client.severity, "silent") if is_silent else client.severity
+            found.setdefault(address, Destination(address)).add(client, is_silent)
+    return sorted(found.values(), key=lambda each: each.rank)
+
+
+def _clients(report: Report) -> Iterator[tuple[str, Client]]:
+    clients: dict[str, Client] = {}
+    severities, about = pool_severities(report), dict[str, Client]()
+    for pool in sorted(report.pools or (), key=lambda pool: (RANK[severities[pool.id]], -fullness(pool))):
+        if pool.destination:
+            first = Client(report.host, severities[pool.id], pool.destination_name, pool)
+            client = about[pool.id] = clients.setdefault(pool.destination, first)
+            # The first release lists no destinations, but its pools have the same figures.
+            if report.destinations is None:
+                handshake = pool.latency.handshake if pool.latency else None
+                client.figures = client.figures.plus(Figures.of(None, pool.connects, handshake=handshake))
+    for each in report.destinations or ():
+        client = about[each.subject] = clients.setdefault(each.address, Client(report.host))
+        client.severity = worst(client.severity, each.severity)
+        client.destination_name = each.name or client.destination_name
+        client.figures = client.figures.plus(Figures.of(None, each.connects, handshake=each.handshake))
+        client.is_ignored, client.backends = each.ignored, client.backends or each.backends
+        client.usual_handshake_ns = client.usual_handshake_ns or each.usual_handshake_ns
+    for finding in sorted(report.findings, key=lambda finding: -RANK[finding.severity]):
+        if finding.severity != "ok":
+            named = [clients.setdefault(finding.destination, Client(report.host))] if finding.destination else []
+            for client in named + [about[each] for each in (finding.subject, *finding.affects) if each in about]:
+                client.severity, client.finding = worst(client.severity, finding.severity), finding
+    return iter(clients.items())

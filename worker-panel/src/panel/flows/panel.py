@@ -1,0 +1,99 @@
+"""The parts, built on one database and one clock."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from panel.base.database import Database
+from panel.base.http.messages import Problem, Send
+from panel.base.http.rate import RateLimit
+from panel.base.times import DAY, Clock
+from panel.parts.access.sessions import Sessions
+from panel.parts.access.tokens import Tokens
+from panel.parts.alerts.store import Alerts
+from panel.parts.board.cache import BoardCache
+from panel.parts.displays.store import Displays
+from panel.parts.displays.waiting import WaitingDevices
+from panel.parts.history.store import History
+from panel.parts.hosts.store import Hosts
+from panel.parts.incidents.store import Incidents
+from panel.parts.quota.meters import Quota, Saving
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Settings:
+    admin_token: str
+    plan: str = "free"
+    # As it was typed.
+    retire_after_days: str = "7"
+
+    @property
+    def retire_after_s(self) -> float | None:
+        """How long a host may be silent before it is retired. At 0 it never is. `None` if it is no number."""
+        return float(self.retire_after_days) * DAY if self.retire_after_days.replace(".", "", 1).isdecimal() else None
+
+
+class Panel:
+    def __init__(self, db: Database, settings: Settings, send: Send, now: Callable[[], float] = time.time) -> None:
+        self.db = db
+        self.settings = settings
+        self.send = send
+        self.clock = Clock(now)
+        self.report_rate = RateLimit("requests for one host", per_second=10, burst=600)
+        # What is undone is billed all the same, so this is never reloaded.
+        self.quota = Quota(db, self.clock, settings.plan, lambda: (h.carried.usage for h in self.hosts.fleet.values()))
+        self.waiting_devices = WaitingDevices(db, self.clock)
+        self.boards = BoardCache(db)
+        self.reload()
+
+    def reload(self) -> None:
+        """Drops what the parts keep in memory. Each reads it again when it is needed."""
+        self.hosts = Hosts(self.db, self.clock)
+        self.history = History(self.db, self.clock)
+        self.incidents = Incidents(self.db, self.clock)
+        self.alerts = Alerts(self.db, self.clock)
+        self.displays = Displays(self.db)
+        self.tokens = Tokens(self.db, self.clock, self.settings.admin_token)
+        self.sessions = Sessions(self.db, self.clock, self.tokens)
+
+    def load_all(self) -> None:
+        """Raises if anything that the parts keep in memory can't be read."""
+        alerts = self.alerts
+        _ = self.hosts.fleet, self.incidents.open_on(None), self.displays.by_name
+        _ = alerts.channels, alerts.told, alerts.outbox.queues
+
+    @property
+    def now(self) -> float:
+        return self.clock.now
+
+    def saving(self) -> Saving:
+        if not self.quota.is_limited:
+            return Saving.NOTHING
+        return self.quota.saving(len(self.hosts.fleet), len(self.displays.by_name))
+
+    def transaction(self, work: Callable[[], T]) -> T:
+        """Does all of the work or none. A `Problem` must come before any change to the parts' memory."""
+        self.clock.update()
+        written = self.db.rows_written
+        results: list[T] = []
+        errors: list[Exception] = []
+
+        def attempt() -> None:
+            try:
+                results.append(work())
+            except Exception as error:
+                errors.append(error)
+                raise
+
+        try:
+            self.db.atomically(attempt)
+        # Cloudflare ends a request that is out of CPU time with a BaseException, and the object lives on.
+        except BaseException as wrapped:
+            error = errors[0] if errors else wrapped
+            if not isinstance(error, Problem) or self.db.rows_written != written:
+                self.reload()
+            raise error from None
+        return results[0]

@@ -1,0 +1,89 @@
+"""The one place that decides whether the fleet is well, and what is worst."""
+
+from dataclasses import replace
+
+from panel.base.severity import RANK
+from panel.base.trouble import Trouble
+from panel.base.verdict import Forecast, Verdict
+from panel.base.words import counted
+from panel.flows.destinations import spread_of
+from panel.flows.panel import Panel
+from panel.flows.troubles import HOST_SILENT, silence_of, troubles_of
+from panel.parts.hosts.host import Host
+from panel.parts.incidents.incident import Incident
+
+
+def worst_first(panel: Panel, hosts: list[Host]) -> list[Host]:
+    return sorted(hosts, key=lambda host: host.rank(panel.now))
+
+
+def verdict_on(panel: Panel, hosts: list[Host]) -> Verdict:
+    """`hosts` are the fleet's, or those that one display shows, and come worst first."""
+    if not hosts:
+        return Verdict("no-hosts", "unknown", "No hosts yet", "Nothing is measured until a collector reports.")
+    if hosts[0].severity(panel.now) != "ok":
+        verdict = _silent(panel, hosts) if hosts[0].is_silent(panel.now) else _measured(panel, hosts[0])
+        return _as_drill(verdict) if hosts[0].latest.drill else verdict
+    names = {host.name for host in hosts}
+    if incidents := [each for each in panel.incidents.all_open() if each.host in names]:
+        return _recovering(panel, incidents)
+    return Verdict("clear", "ok", "All clear", f"{len(hosts):,} of {counted(len(hosts), 'host')} reporting.")
+
+
+def _measured(panel: Panel, host: Host) -> Verdict:
+    trouble = _worst_trouble(panel, host)
+    expected = trouble.finding.expected if trouble.finding else None
+    forecast = Forecast(expected.text, host.latest.reported_at + expected.in_s) if expected else None
+    destination = None if trouble.drill else trouble.destination
+    spread = spread_of(panel.hosts.fleet.values(), destination, panel.now) if destination else None
+    return Verdict(
+        state="trouble",
+        severity=host.severity(panel.now),
+        headline=trouble.headline,
+        summary=f"{spread.text} {trouble.summary}" if spread and spread.scope != "unclear" else trouble.summary,
+        expected=forecast if forecast and forecast.at > panel.now else None,
+        trouble=trouble,
+        incident=_incident_id(panel, host, trouble.subject),
+        spread=spread,
+    )
+
+
+def _worst_trouble(panel: Panel, host: Host) -> Trouble:
+    return next(iter(troubles_of(host, panel.hosts.report(host), panel.now).values()))
+
+
+def _silent(panel: Panel, hosts: list[Host]) -> Verdict:
+    host = hosts[0]
+    silence = silence_of(host, panel.now)
+    count = sum(other.is_silent(panel.now) and other.latest.drill == host.latest.drill for other in hosts)
+    headline = silence.headline if count == 1 else f"{count:,} hosts are silent"
+    summary = "Its reports have stopped, so its connects and ports are not known."
+    if host.latest.severity == "critical":
+        headline, summary = "Critical, then silent", f"Its last report said: {_worst_trouble(panel, host).summary}"
+    incident = _incident_id(panel, host, HOST_SILENT)
+    return Verdict("trouble", host.severity(panel.now), headline, summary, trouble=silence, incident=incident)
+
+
+def _incident_id(panel: Panel, host: Host, subject: str) -> int | None:
+    incident = panel.incidents.open_on(host.name).get(subject)
+    return incident.id if incident else None
+
+
+def _as_drill(verdict: Verdict) -> Verdict:
+    def marked(text: str) -> str:
+        return f"Drill: {text if text[:2].isupper() else text[:1].lower() + text[1:]}"
+
+    expected = verdict.expected and replace(verdict.expected, text=marked(verdict.expected.text))
+    return replace(verdict, headline=marked(verdict.headline), expected=expected)
+
+
+def _recovering(panel: Panel, incidents: list[Incident]) -> Verdict:
+    incident = min(incidents, key=lambda each: (each.drill, each.state != "not-known", RANK[each.level], each.id))
+    if incident.state == "not-known":
+        summary = "Every host reports ok, but this can't be measured now. It stays open until it is seen to be gone."
+    elif incident.flapping.is_on:
+        summary = "Every host reports ok, but this keeps returning. It stays open until it has stayed away."
+    else:
+        summary = "Every host reports ok. The incident resolves once the trouble has stayed away for a few minutes."
+    trouble = panel.incidents.record_of(incident).worst
+    return Verdict("recovering", "ok", "Recovering", summary, trouble=trouble, incident=incident.id)

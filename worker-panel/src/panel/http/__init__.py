@@ -1,1 +1,0 @@
-"""Requests, answers, and the routes of api/openapi.yaml."""

@@ -1,0 +1,71 @@
+"""Sign-in links and browser sessions. Each comes from a token, and stops working when that is revoked or changed."""
+
+from dataclasses import dataclass
+
+from panel.base.database import Database
+from panel.base.ids import new_id
+from panel.base.stored import Form
+from panel.base.times import DAY, Clock
+from panel.parts.access.caller import Caller
+from panel.parts.access.tokens import Tokens, digest, new_secret
+
+SESSION_LIFE = 30 * DAY
+INVITATION_LIFE = 7 * DAY
+
+
+@dataclass(frozen=True)
+class Session:
+    id: str
+    name: str
+    role: str
+    created_at: float
+    expires_at: float
+
+
+_ROW = Form(Session, id="id", name="name", role="role", created_at="created_at", expires_at="expires_at")
+
+
+class Sessions:
+    def __init__(self, db: Database, clock: Clock, tokens: Tokens) -> None:
+        self._db = db
+        self._clock = clock
+        self._tokens = tokens
+
+    def all(self) -> list[Session]:
+        rows = self._db.rows("SELECT * FROM sessions WHERE expires_at > ? ORDER BY created_at", self._clock.now)
+        return [_ROW.load(row) for row in rows if self._tokens.holder(row["token_hash"])]
+
+    def begin(self, caller: Caller) -> str:
+        """Gives the secret for the cookie."""
+        secret, now = new_secret(), self._clock.now
+        session = Session(new_id(), caller.name, caller.role, now, now + SESSION_LIFE)
+        self._db.insert("sessions", hash=digest(secret), token_hash=caller.token_hash, **_ROW.dump(session))
+        return secret
+
+    def end(self, session_id: str | None) -> bool:
+        return bool(self._db.rows("DELETE FROM sessions WHERE id = ? RETURNING id", session_id))
+
+    def holder(self, secret: str) -> Caller | None:
+        row = self._db.row("SELECT * FROM sessions WHERE hash = ? AND expires_at > ?", digest(secret), self._clock.now)
+        if not row or not self._tokens.holder(row["token_hash"]):
+            return None
+        return Caller(row["name"], row["role"], token_hash=row["token_hash"], session_id=row["id"])
+
+    def invite(self, name: str, role: str, by: Caller) -> tuple[str, float]:
+        """Gives the code for the link, and when it expires."""
+        code, expires_at = new_secret(), self._clock.now + INVITATION_LIFE
+        self._db.insert(
+            "invitations", hash=digest(code), name=name, role=role, expires_at=expires_at, token_hash=by.token_hash
+        )
+        return code, expires_at
+
+    def use_invitation(self, code: str) -> Caller | None:
+        sql = "DELETE FROM invitations WHERE hash = ? AND expires_at > ? RETURNING *"
+        row = self._db.row(sql, digest(code), self._clock.now)
+        if not row or not self._tokens.holder(row["token_hash"]):
+            return None
+        return Caller(row["name"], row["role"], token_hash=row["token_hash"])
+
+    def drop_expired(self) -> None:
+        for table in ("sessions", "invitations"):
+            self._db.run(f"DELETE FROM {table} WHERE expires_at <= ?", self._clock.now)

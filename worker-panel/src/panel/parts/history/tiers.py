@@ -1,0 +1,63 @@
+"""History's rows. A series is a host's id, or `FLEET`. A row holds an hour of minutes, or a day of hours."""
+
+import zlib
+from binascii import a2b_base64, b2a_base64
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from panel.base.database import Database
+from panel.base.times import Clock, floor
+from panel.parts.history.sample import by_time, put, time_of
+
+FLEET = 0
+_SERIES_PER_PERIOD = 1_000_000_000
+_ROWS_AT_ONCE = 50
+
+
+@dataclass(frozen=True)
+class Tier:
+    db: Database
+    clock: Clock
+    table: str
+    # What one row spans.
+    period: int
+    kept_s: int
+
+    @property
+    def oldest(self) -> int:
+        return floor(self.clock.now - self.kept_s, self.period)
+
+    def read(self, series: int, start: float, end: float) -> Iterator[str]:
+        """The lines of every row that overlaps the span, oldest first."""
+        keys = [str(self._key(series, time)) for time in range(floor(start, self.period), int(end) + 1, self.period)]
+        for at in range(0, len(keys), _ROWS_AT_ONCE):
+            sql = f"SELECT samples FROM {self.table} WHERE key IN ({','.join(keys[at : at + _ROWS_AT_ONCE])})"
+            for row in self.db.rows(sql + " ORDER BY key"):
+                yield from zlib.decompress(a2b_base64(row["samples"])).decode().split("\n")
+
+    def write(self, series: int, lines: Iterable[str], replace: bool = False) -> None:
+        """Adds to what is stored for the lines' times, or replaces it."""
+        kept = sorted((line for line in lines if time_of(line) >= self.oldest), key=time_of)
+        for start, group in groupby(kept, key=lambda line: floor(time_of(line), self.period)):
+            row = by_time(self.read(series, start, start))
+            for line in group:
+                if replace:
+                    row.pop(time_of(line), None)
+                put(row, line)
+            packed = zlib.compress("\n".join(row[time] for time in sorted(row)).encode())
+            self.db.run(
+                f"INSERT OR REPLACE INTO {self.table} VALUES (?, ?)",
+                *(self._key(series, start), b2a_base64(packed, newline=False).decode()),
+            )
+
+    def drop_expired(self) -> None:
+        self.db.run(f"DELETE FROM {self.table} WHERE key < ?", self._key(0, self.oldest))
+
+    def drop_oldest_period(self) -> None:
+        second_period = f"(SELECT min(key) FROM {self.table}) / {_SERIES_PER_PERIOD} + 1"
+        self.db.run(f"DELETE FROM {self.table} WHERE key < ({second_period}) * {_SERIES_PER_PERIOD}")
+
+    def _key(self, series: int, time: float) -> int:
+        """With the period first, old rows go in one range, and an integer key needs no index of its own."""
+        return int(time // self.period) * _SERIES_PER_PERIOD + series

@@ -1,0 +1,1 @@
+"""The fleet's hosts. Nothing here compares one host with another."""

@@ -1,0 +1,83 @@
+"""A host, as several values that each have one writer."""
+
+from dataclasses import dataclass, field
+
+from panel.base.compact import compact
+from panel.base.severity import RANK, Severity, worst
+from panel.base.times import TREND_STEP, floor, iso, optional_iso
+from panel.parts.hosts.latest import Latest
+from panel.parts.hosts.liveness import SILENT_AFTER_INTERVALS, Liveness
+from panel.parts.hosts.received import Received
+from panel.parts.hosts.trend import Trend
+
+
+@dataclass
+class Carried:
+    """Other parts' values. They are stored with the host so that a report writes only one row."""
+
+    # History's lines for the last few minutes.
+    minutes: list[str] = field(default_factory=list)
+    # The day's use of the quotas when the host was saved.
+    usage: list[int] = field(default_factory=list)
+
+
+@dataclass
+class Host:
+    name: str
+    # 0 until it is stored.
+    id: int = 0
+    retired_at: float | None = None
+    muted_until: float | None = None
+    saved_at: float = 0
+    latest: Latest = field(default_factory=Latest)
+    received: Received = field(default_factory=Received)
+    liveness: Liveness = field(default_factory=Liveness)
+    trend: Trend = field(default_factory=Trend)
+    carried: Carried = field(default_factory=Carried)
+
+    def __post_init__(self) -> None:
+        self._encoded: tuple[object, bytes] = (None, b"")
+
+    def is_silent(self, now: float) -> bool:
+        due = self.latest.reported_at + SILENT_AFTER_INTERVALS * self.latest.interval_s + self.liveness.slack_s
+        return now > due and not self.liveness.is_leaving
+
+    def is_shared(self, now: float) -> bool:
+        return now < self.received.shared_until
+
+    def severity(self, now: float) -> Severity:
+        """A host that falls silent while critical stays critical."""
+        if self.is_silent(now):
+            return worst(self.latest.severity, "silent")
+        return worst(self.latest.severity, "warning") if self.is_shared(now) else self.latest.severity
+
+    def rank(self, now: float) -> tuple[bool, bool, int, bool, float, str]:
+        """Sorts the worst first, but a drill after all real trouble, and failing connects before a full pool."""
+        severity, latest = self.severity(now), self.latest
+        is_ok = severity == "ok"
+        return (
+            is_ok,
+            latest.drill,
+            RANK[severity],
+            is_ok or not latest.troubled_destinations,
+            -latest.fullness,
+            self.name,
+        )
+
+    def mute_end(self, now: float) -> float | None:
+        return self.muted_until if self.muted_until and self.muted_until > now else None
+
+    def encoded(self, now: float) -> bytes:
+        """The API's `Host`, as JSON. It is made again only when it would differ."""
+        severity, is_silent, mute_end, latest = self.severity(now), self.is_silent(now), self.mute_end(now), self.latest
+        basis = (floor(now, TREND_STEP), severity, is_silent, mute_end, latest, *self.trend.values)
+        if self._encoded[0] != basis:
+            changing = {
+                "severity": severity,
+                "silent": is_silent,
+                "reported_at": iso(latest.reported_at),
+                "muted_until": optional_iso(mute_end),
+                "recent_fullness": self.trend.until(now),
+            }
+            self._encoded = (basis, f"{latest.overview[:-1]},{compact(changing)[1:]}".encode())
+        return self._encoded[1]

@@ -1,0 +1,74 @@
+"""What is kept in memory of a host's latest report."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from panel.base.compact import compact
+from panel.base.histogram import from_report, percentile
+from panel.base.report import brief_finding, brief_pool, failed, fullness, severity_of, worst_finding, worst_pool
+from panel.base.report_types import Report
+from panel.base.severity import Severity
+
+
+@dataclass(frozen=True)
+class Latest:
+    run: str = ""
+    seq: int = 0
+    reported_at: float = 0
+    interval_s: int = 60
+    severity: Severity = "unknown"
+    fullness: float = 0
+    drill: bool = False
+    # False while only a backlog has come.
+    was_current: bool = False
+    # The fields of the API's `Host` that change only with a report. As JSON, so that a fleet is listed quickly.
+    overview: str = "{}"
+    # The destinations that it connects to, each between two spaces. A list would take several times the memory.
+    destinations: str = ""
+    # Those that it has trouble with: True where connects fail, and False where they are only slow.
+    troubled_destinations: dict[str, bool] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, report: Report, time: float, was_current: bool) -> Self:
+        pool, finding, latency = worst_pool(report), worst_finding(report), report.latency
+        overview = {
+            "name": report.host,
+            "drill": report.drill,
+            "made_up": report.made_up,
+            "unmeasured": [name for name, coverage in report.coverage.items() if not coverage.ok],
+            "pool": pool and brief_pool(pool),
+            "finding": finding and brief_finding(finding),
+            "search_p99_ns": latency and percentile(from_report(latency.search), 99),
+            "handshake_p99_ns": latency and percentile(from_report(latency.handshake), 99),
+        }
+        troubled = _troubled_destinations(report)
+        used = (each.address for each in report.destinations or () if not each.ignored)
+        return cls(
+            run=report.run,
+            seq=report.seq,
+            reported_at=time,
+            interval_s=report.interval_s,
+            severity=severity_of(report),
+            fullness=fullness(pool) if pool else 0,
+            drill=report.drill,
+            was_current=was_current,
+            overview=compact(overview),
+            destinations=f" {' '.join(dict.fromkeys([*used, *troubled]))} ",
+            troubled_destinations=troubled,
+        )
+
+    def uses(self, destination: str) -> bool:
+        return f" {destination} " in self.destinations
+
+
+def _troubled_destinations(report: Report) -> dict[str, bool]:
+    troubled = {}
+    for each in report.destinations or ():
+        # A host that connects too seldom for a finding still counts as failing when most of its connects do.
+        mostly_fail = each.connects is not None and 2 * failed(each.connects) > each.connects.attempted
+        if not each.ignored and (mostly_fail or each.severity != "ok"):
+            troubled[each.address] = mostly_fail
+    for finding in report.findings:
+        if finding.destination and finding.severity != "ok":
+            troubled[finding.destination] = troubled.get(finding.destination, False) or bool(finding.failed_connects)
+    return troubled

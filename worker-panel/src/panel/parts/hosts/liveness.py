@@ -1,0 +1,33 @@
+"""When a host that has stopped reporting becomes an incident, or leaves the fleet."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from panel.base.times import MINUTE
+
+SILENT_AFTER_INTERVALS = 3
+# Time for a collector that said it was leaving to be started again.
+RESTART_S = 2 * MINUTE
+# An alarm that rings later than this was held up.
+_LATE_S = 5
+
+
+@dataclass(frozen=True)
+class Liveness:
+    deadline: float = 0
+    # How far the stored time of its latest report may be behind, while the panel saves writes.
+    slack_s: float = 0
+    is_leaving: bool = False
+    was_extended: bool = False
+
+    @classmethod
+    def after_report(cls, time: float, interval_s: int, is_leaving: bool, slack_s: float) -> Self:
+        if is_leaving:
+            return cls(time + RESTART_S, is_leaving=True)
+        return cls(time + SILENT_AFTER_INTERVALS * interval_s + slack_s, slack_s)
+
+    def extended(self, now: float, interval_s: int, panel_restarted: bool) -> Self:
+        """A panel that was down or was just restored heard nobody, so the host gets one more interval, once."""
+        was_away = panel_restarted or now > self.deadline + _LATE_S
+        wait_s = min(interval_s, MINUTE) if self.is_leaving else interval_s
+        return replace(self, was_extended=True, deadline=now + wait_s + _LATE_S if was_away else self.deadline)

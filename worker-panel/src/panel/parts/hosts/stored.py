@@ -1,0 +1,60 @@
+"""The JSON of `hosts.state`: one flat object, with the keys of all these forms."""
+
+import json
+
+from panel.base.compact import compact
+from panel.base.database import Row
+from panel.base.stored import Form
+from panel.parts.hosts.host import Carried, Host
+from panel.parts.hosts.latest import Latest
+from panel.parts.hosts.liveness import Liveness
+from panel.parts.hosts.received import Received
+from panel.parts.hosts.trend import Trend
+
+_HOST = Form(Host, muted_until="muted_until", saved_at="saved_at")
+_LATEST = Form(
+    Latest,
+    run="run",
+    seq="seq",
+    reported_at="reported_at",
+    interval_s="interval_s",
+    verdict="severity",
+    fullness="fullness",
+    drill="drill",
+    was_current="was_current",
+    card="overview",
+    destinations="destinations",
+    troubled_destinations="troubled_destinations",
+)
+_RECEIVED = Form(Received, ledger="ranges", run_changes="run_changes", shared_until="shared_until")
+_LIVENESS = Form(Liveness, alarm_at="deadline", had_grace="was_extended", slack_s="slack_s", leaving="is_leaving")
+_TREND = Form(Trend, trend="values", trend_end="last_step")
+_CARRIED = Form(Carried, recent="minutes", usage="usage")
+
+
+def load_host(row: Row) -> Host:
+    state = json.loads(row["state"])
+    return _HOST.load(
+        state,
+        name=row["name"],
+        id=row["id"],
+        retired_at=row["retired_at"],
+        latest=_LATEST.load(state),
+        received=_RECEIVED.load(state),
+        liveness=_LIVENESS.load(state),
+        trend=_TREND.load(state),
+        carried=_CARRIED.load(state),
+    )
+
+
+def dump_host(host: Host) -> str:
+    return compact(
+        {
+            **_HOST.dump(host),
+            **_LATEST.dump(host.latest),
+            **_RECEIVED.dump(host.received),
+            **_LIVENESS.dump(host.liveness),
+            **_TREND.dump(host.trend),
+            **_CARRIED.dump(host.carried),
+        }
+    )
