@@ -60,7 +60,7 @@ Exits 0 for ok, 1 for warning, 2 for critical and 3 for unknown.`,
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report that a panel takes")
 	cmd.Flags().DurationVar(&watch, "watch", 2*time.Second, "how long to watch connects first; 0 for not at all")
 	cmd.Flags().StringVar(&settings, settingsFlag, "", "the daemon's settings `file`, to judge as it does")
-	cmd.Flags().StringVar(&options.StateDir, "state-dir", daemon.DefaultStateDir(), "the daemon's `directory`, which has each destination's usual handshake")
+	cmd.Flags().StringVar(&options.StateDir, "state-dir", daemon.DefaultStateDir(), "the daemon's `directory`, for what it knows of destinations")
 	cmd.MarkFlagDirname("state-dir")
 	options.AddFlags(cmd.Flags())
 	return cmd

@@ -73,6 +73,7 @@ type Destination struct {
 	ignored    []period
 	sockets    Sockets
 
+	fromDaemon     bool // a single watch has its severity from the daemon, until it sees the destination work
 	callersIgnored bool // the latest programs to connect were all ignored
 }
 
@@ -162,6 +163,10 @@ func (d *Destination) judge(r round, fallsBack map[connects.Program]bool) {
 	fresh := d.fresh.sum(fallsBack)
 	d.followOutage(r, fresh, waiting)
 	slow, isSlow := d.followSlowness(r)
+
+	if d.fromDaemon && !d.Down() && !d.slowness.active() {
+		d.Severity, d.fromDaemon = report.OK, false
+	}
 
 	failing := d.failuresIn(d.recent, fallsBack, waiting)
 	if r.singleWatch && !failing.reaches(r.limits, 1) {

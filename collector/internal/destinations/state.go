@@ -28,6 +28,7 @@ const (
 type state struct {
 	Version      int              `json:"version"`
 	SavedAt      time.Time        `json:"saved_at"`
+	PID          int              `json:"pid"`
 	Own          []netip.AddrPort `json:"own,omitempty"`
 	Destinations []saved          `json:"destinations"`
 }
@@ -62,7 +63,7 @@ type digest struct {
 
 // Save writes the state file if it is out of date, or if forced. It is replaced whole, or not at all.
 func (t *Tracker) Save(folder string, now time.Time, force bool) error {
-	s, mark := state{Version: 1, SavedAt: now.UTC(), Own: t.Own}, savedMark{now, t.Own, map[Key]digest{}}
+	s, mark := state{Version: 1, SavedAt: now.UTC(), PID: os.Getpid(), Own: t.Own}, savedMark{now, t.Own, map[Key]digest{}}
 	due := force || now.Sub(t.saved.at) >= saveEvery || !slices.Equal(t.Own, t.saved.own)
 	for _, d := range t.mostWorthKeeping() {
 		summary := digest{d.Severity, !d.workedAt.IsZero(), d.usual.Median > 0}
@@ -105,9 +106,9 @@ func (d *Destination) save(now time.Time) saved {
 	return s
 }
 
-// Load takes up what an earlier run knew. A missing file is no error. A single watch takes only
-// what is usual and what has worked, since it reports the trouble that it sees itself.
-func (t *Tracker) Load(folder string, now time.Time) error {
+// Load takes up what an earlier run knew. A missing file is no error. A single watch takes up
+// trouble only from a daemon that is still running, since a client that backs off may not retry during the watch.
+func (t *Tracker) Load(folder string, now time.Time, running func(pid int) bool) error {
 	file, err := os.Open(filepath.Join(folder, StateFile))
 	if errors.Is(err, os.ErrNotExist) {
 		return nil
@@ -123,6 +124,7 @@ func (t *Tracker) Load(folder string, now time.Time) error {
 		return fmt.Errorf("reading %s: version %d is not known", file.Name(), s.Version)
 	}
 	t.Own = s.Own
+	current := now.Sub(s.SavedAt) <= longestWait && (!t.SingleWatch || running(s.PID))
 	for _, each := range s.Destinations {
 		if !each.Address.IsValid() || each.Namespace == "" || t.Ignores(each.Key, connects.Program{}, 0) {
 			continue
@@ -132,8 +134,9 @@ func (t *Tracker) Load(folder string, now time.Time) error {
 		if each.Usual != nil && each.Usual.Median > 0 {
 			d.usual = *each.Usual
 		}
-		if each.Trouble != nil && !t.SingleWatch && now.Sub(s.SavedAt) <= longestWait && t.stillJudged(each) {
+		if each.Trouble != nil && current && t.stillJudged(each) {
 			d.resume(*each.Trouble, now)
+			d.fromDaemon = t.SingleWatch
 		}
 	}
 	return nil

@@ -238,7 +238,7 @@ func TestAScannerCannotPushOutWhatMatters(t *testing.T) {
 }
 
 // formatOne is a state file as version 1 wrote it. Every later version must read it.
-const formatOne = `{"version":1,"saved_at":"2030-01-01T11:59:00Z","own":["192.0.2.1:443"],"destinations":[
+const formatOne = `{"version":1,"saved_at":"2030-01-01T11:59:00Z","pid":812,"own":["192.0.2.1:443"],"destinations":[
 	{"namespace":"host","address":"10.0.4.12:5432","seen_at":"2030-01-01T11:59:00Z","worked_at":"2030-01-01T11:50:00Z",
 	 "usual":{"median_ns":1000000,"seen":200},
 	 "trouble":{"severity":"critical","evidence":{"cause":"refused","count":40,"failed":40,"connects":40,"callers":[{"name":"app","connects":40}]},
@@ -249,17 +249,18 @@ func TestTheStateFile(t *testing.T) {
 		b, folder := newBench(t), t.TempDir()
 		os.WriteFile(filepath.Join(folder, StateFile), []byte(text), 0o600)
 		prepare(b)
-		return b, b.Load(folder, b.now)
+		return b, b.Load(folder, b.now, func(pid int) bool { return pid == 812 })
 	}
 	for name, c := range map[string]struct {
 		prepare func(*bench)
 		want    string
 	}{
-		"a restart":            {func(*bench) {}, "c"},
-		"a clock set back":     {func(b *bench) { b.now = b.now.Add(-24 * time.Hour) }, "c"},
-		"hours later":          {func(b *bench) { b.now = b.now.Add(2 * time.Hour) }, "o"},
-		"a check":              {func(b *bench) { b.SingleWatch = true }, "o"},
-		"its caller's ignored": {func(b *bench) { b.Ignores = func(_ Key, p connects.Program, _ int) bool { return p.Name == "app" } }, "o"},
+		"a restart":                 {func(*bench) {}, "c"},
+		"a clock set back":          {func(b *bench) { b.now = b.now.Add(-24 * time.Hour) }, "c"},
+		"hours later":               {func(b *bench) { b.now = b.now.Add(2 * time.Hour) }, "o"},
+		"a check":                   {func(b *bench) { b.SingleWatch = true }, "c"},
+		"a check that sees it work": {func(b *bench) { b.SingleWatch = true; b.add(db, 0, time.Millisecond) }, "o"},
+		"its caller's ignored":      {func(b *bench) { b.Ignores = func(_ Key, p connects.Program, _ int) bool { return p.Name == "app" } }, "o"},
 	} {
 		if b, err := load(formatOne, c.prepare); err != nil || b.next(db) != c.want || b.Find(keyOf(db)).UsualHandshake() != time.Millisecond {
 			t.Errorf("%s: %v", name, err)

@@ -113,7 +113,8 @@ func (p Place) OfDestination(t DestinationTrouble) report.Finding {
 	f.Count, f.Total, f.Drops = e.Count, max(e.Count, e.Connects), int(t.Counters.SoftirqDrops)
 	f.Backends, f.Failing = listed(t.Backends, 3), listed(t.Failing, 3)
 	if t.WorkedBefore() && t.Severity == report.Critical {
-		f.DownFor = human.Wait(t.DownFor())
+		// The successes among its recent connects are from before the outage.
+		f.DownFor, f.Total = human.Wait(t.DownFor()), f.Count
 	}
 	evidence := []report.Evidence{
 		figure(strings.ReplaceAll(string(e.Cause), "-", "_"), f.say("summary/"+code+"#counted"), e.Count),

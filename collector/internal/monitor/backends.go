@@ -36,13 +36,13 @@ func (m *Monitor) findBackends() {
 		wanted := troubled[name] || v.site.Own && len(w.active) > 0 && v.site.statistics.ConntrackEntries > 0
 		if v.inTrouble = troubled[name]; m.options.Thorough && (v.site.Own || wanted) || due && wanted {
 			v.askedAt = m.now()
-			v.askConntrack(troubled[name] || m.options.SingleWatch)
+			v.askConntrack(true, troubled[name] || m.options.SingleWatch)
 		}
 	}
 }
 
 // askConntrack needs CAP_NET_ADMIN. Without it, a destination only lacks its backends.
-func (v *view) askConntrack(listen bool) {
+func (v *view) askConntrack(list, listen bool) {
 	// The setting exists only while conntrack is loaded, which a request would bring about.
 	if v.site.settings.ConntrackMax == 0 {
 		return
@@ -50,7 +50,7 @@ func (v *view) askConntrack(listen bool) {
 	v.table.ForgetOld()
 	entries := v.site.statistics.ConntrackEntries
 	_ = v.site.Do(func() error {
-		if entries > 0 && entries <= dnat.MaxListed {
+		if list && entries > 0 && entries <= dnat.MaxListed {
 			if err := v.table.List(); err != nil {
 				return err
 			}

@@ -21,8 +21,6 @@ import (
 // A report lists this many of the calm destinations: the busiest, and then those with most failures.
 const busiestListed, failingListed = 16, 4
 
-const daemonName = "portgauge"
-
 // A destinationWatch is all that the monitor keeps about destinations.
 type destinationWatch struct {
 	tracker destinations.Tracker
@@ -63,7 +61,7 @@ func (m *Monitor) openDestinations() {
 	m.names.Refresh()
 	if m.options.StateDir != "" {
 		// Without the file it only has to learn again, so a single watch says nothing of one that it can't read.
-		if err := m.destinations.tracker.Load(m.options.StateDir, m.now()); !m.options.SingleWatch {
+		if err := m.destinations.tracker.Load(m.options.StateDir, m.now(), runsBeside); !m.options.SingleWatch {
 			m.destinations.stateErr = err
 		}
 	}
@@ -136,6 +134,22 @@ func (m *Monitor) judgeDestinations() {
 	w.active = w.tracker.Active()
 	m.findBackends()
 	m.explainDestinations(now)
+}
+
+// judgeConnects leaves the findings, which are costly, to the next full sample. It starts what that will want to have waited for.
+func (m *Monitor) judgeConnects() {
+	w := &m.destinations
+	w.tracker.Judge(m.now())
+	w.active = w.tracker.Active()
+	for _, d := range w.listedDestinations() {
+		m.names.Name(d.Address)
+		if v := w.views[d.Namespace]; v != nil && d.Severity != report.OK {
+			v.askConntrack(false, true)
+		}
+	}
+	if v := w.views[report.HostNamespace]; v != nil {
+		v.askConntrack(false, true)
+	}
 }
 
 // listedDestinations are those in trouble, the busiest, and a few more that have failures.

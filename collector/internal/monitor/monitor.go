@@ -126,7 +126,7 @@ func (m *Monitor) SampleConnects() {
 		}
 	}
 	m.shareOut(sample)
-	m.judgeDestinations()
+	m.judgeConnects()
 }
 
 // AwaitNames gives the reverse lookups for the report so far this long to end.

@@ -5,11 +5,22 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"portgauge/collector/internal/pools"
+	"portgauge/collector/internal/workload"
 )
+
+const daemonName = "portgauge"
+
+// runsBeside is true if a process is a collector in this one's network namespace.
+func runsBeside(pid int) bool {
+	theirs, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/ns/net")
+	ours, _ := os.Readlink("/proc/self/ns/net")
+	return theirs == ours && strings.HasPrefix(workload.Command(pid), daemonName)
+}
 
 // noteOwnConnections keeps the collector's connection to its panel from passing for the user's traffic.
 // A single watch has no connections, and goes by those that the daemon saved.
@@ -56,5 +67,6 @@ func (m *Monitor) isOwnPool(p *watchedPool) bool {
 			own++
 		}
 	}
-	return own > 0 && p.Used()-p.ClosedToAll() <= own
+	// Its earlier connections may still be in TIME_WAIT.
+	return own > 0 && p.Used()-p.ClosedToAll()-min(p.Held[pools.TimeWait], 3) <= own
 }

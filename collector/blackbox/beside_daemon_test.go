@@ -1,11 +1,16 @@
 package blackbox
 
 import (
+	"net/netip"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
+	"portgauge/collector/internal/blocking"
 	"portgauge/collector/internal/delivery/paneltest"
+	"portgauge/collector/internal/destinations"
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
 )
@@ -31,5 +36,24 @@ func TestOnAQuietHostOnlyTheUsersTrafficIsListed(t *testing.T) {
 		}
 		daemon.Process.Signal(os.Interrupt)
 		daemon.exits(0)
+	})
+}
+
+func TestCheckKnowsOfAnOutageOnlyWhileTheDaemonRuns(t *testing.T) {
+	rootTest(t, func(ns *nstest.Namespace) {
+		state := ns.TempDir()
+		daemon := portgauge(ns, "run", "--metrics", "127.0.0.1:9712", "--interval", "1s", "--namespaces", "own", "--state-dir", state).watching()
+		for range 25 {
+			blocking.Dial(netip.MustParseAddrPort("127.0.0.1:81"))
+		}
+		nstest.Eventually(ns, "the daemon has saved the trouble", func() bool {
+			text, _ := os.ReadFile(filepath.Join(state, destinations.StateFile))
+			return strings.Contains(string(text), "trouble")
+		})
+		onlyFinding(ns, check(ns, "--state-dir", state).watching().finish(1), "connect-refused")
+
+		daemon.Process.Kill()
+		daemon.Wait()
+		checkOwn(ns, "--state-dir", state).exits(0)
 	})
 }
