@@ -152,6 +152,7 @@ paths:
       operationId: listDestinations
       summary: The destinations of the whole fleet. Those in trouble come first, then those with the fullest pools.
       x-roles: [viewer, operator]
+      parameters: [{ $ref: "#/components/parameters/Destination" }]
       responses:
         "200":
           description: The destinations
@@ -168,10 +169,14 @@ paths:
   /api/v1/incidents:
     get:
       operationId: listIncidents
-      summary: Incidents, newest first
+      summary: Incidents, newest or worst first
       x-roles: [viewer, operator]
       parameters:
         - { name: state, in: query, schema: { enum: [open, resolved, all], default: all } }
+        - name: order
+          in: query
+          description: "`worst` needs `state=open`. It goes by `present_severity`, with drills after real trouble."
+          schema: { enum: [newest, worst], default: newest }
         - { name: host, in: query, schema: { $ref: "#/components/schemas/HostName" } }
         - { name: limit, in: query, description: "Default: 100; for CSV, 10,000.", schema: { type: integer, minimum: 1, maximum: 1000 } }
         - { name: cursor, in: query, description: The `next` of the page before., schema: { type: string } }

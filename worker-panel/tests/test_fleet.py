@@ -123,3 +123,12 @@ def test_destinations_gather_each_hosts_worst_pool(api):
 )
 def test_host_patterns(pattern, fits):
     assert matches(pattern, "edge-03") == fits
+
+
+def test_one_destination_is_found_past_the_end_of_the_list(api):
+    for host in range(3):
+        send(api, f"web-{host}", pools=[pool(20000 + host, f"10.0.{host}.{each}:443") for each in range(50)])
+    assert "10.0.2.7:443" not in [each["destination"] for each in api.get("/api/v1/destinations")["destinations"]]
+    one = api.get("/api/v1/destinations?destination=10.0.2.7:443")
+    assert ([each["destination"] for each in one["destinations"]], one["omitted"]) == (["10.0.2.7:443"], 0)
+    assert api.get("/api/v1/destinations?destination=10.9.9.9:443")["destinations"] == []

@@ -163,6 +163,20 @@ def test_incidents_come_in_pages_and_by_host(api):
     ] * 3
 
 
+def test_open_incidents_come_worst_first_by_what_is_so_now(api):
+    for host, severity in (("real", "critical"), ("cured", "critical"), ("mild", "warning")):
+        send(api, host, severity)
+    send(api, "practice", "critical", drill=True)
+    api.advance(1)
+    send(api, "cured")
+    first = api.get("/api/v1/incidents?state=open&order=worst&limit=3")
+    rest = api.get(f"/api/v1/incidents?state=open&order=worst&limit=3&cursor={first['next']}")
+    listed = [each["host"] for each in first["incidents"] + rest["incidents"]]
+    assert (listed, rest["next"]) == (["real", "mild", "cured", "practice"], None)
+    assert [each["host"] for each in incidents(api, "?state=open&order=worst&host=mild")] == ["mild"]
+    assert api.call("GET", "/api/v1/incidents?order=worst").status == 400
+
+
 def test_the_csv_is_not_cut_to_a_page(api):
     for number in range(120):
         send(api, f"web-{number}", "critical")

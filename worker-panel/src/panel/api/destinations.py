@@ -17,7 +17,8 @@ routes = Routes()
 
 @routes.handle("listDestinations")
 def list_destinations(panel: Panel, call: Call) -> Response:
-    found = all_destinations(panel)
+    wanted = call.query.get("destination")
+    found = [each for each in all_destinations(panel) if wanted in (None, each.address)]
     views = [_view(panel, each) for each in found[:MAX_DESTINATIONS]]
     return json_response({"destinations": views, "omitted": len(found) - len(views)})
 

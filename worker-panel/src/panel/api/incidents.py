@@ -30,13 +30,23 @@ def list_incidents(panel: Panel, call: Call) -> Response:
     limit = call.query.get("limit", 10_000 if is_csv else 100)
     if cursor is not None and not _ID.fullmatch(cursor):
         raise Problem(400, "cursor must be the `next` of an earlier page.")
-    before_id = None if cursor is None else int(cursor)
-    records = panel.incidents.newest(call.query["state"], call.query.get("host"), before_id, limit + (not is_csv))
+    start, is_by_rank = None if cursor is None else int(cursor), call.query["order"] == "worst"
+    if is_by_rank and call.query["state"] != "open":
+        raise Problem(400, "order=worst needs state=open.")
+    # One more shows whether there is a next page.
+    host, wanted = call.query.get("host"), limit + (not is_csv)
+    if is_by_rank:
+        records = panel.incidents.worst_open(host, start or 0, wanted)
+    else:
+        records = panel.incidents.newest(call.query["state"], host, start, wanted)
     views = (_view(panel, record) for record in records)
     if is_csv:
         return csv_response("incidents", _COLUMNS, ([view[column] for column in _COLUMNS] for view in views))
     page = list(views)
-    return json_response({"incidents": page[:limit], "next": page[limit - 1]["id"] if len(page) > limit else None})
+    if len(page) <= limit:
+        return json_response({"incidents": page, "next": None})
+    following = str((start or 0) + limit) if is_by_rank else page[limit - 1]["id"]
+    return json_response({"incidents": page[:limit], "next": following})
 
 
 @routes.handle("getIncident")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from panel.base.database import Database, Value
+from panel.base.severity import RANK
 from panel.base.times import Clock
 from panel.base.trouble import Change, Event, Trouble
 from panel.parts.incidents import machine
@@ -73,6 +74,13 @@ class Incidents:
             rows = self._db.rows(sql, last, *hosts)
             yield from map(load_record, rows)
             last, limit = (rows[-1]["id"], limit - size) if len(rows) == size else (0, 0)
+
+    def worst_open(self, host: str | None, skip: int, limit: int) -> Iterator[Record]:
+        ranked = sorted(
+            self.open_on(host).values() if host else self.all_open(),
+            key=lambda each: (each.drill, RANK[each.present_severity], RANK[each.worst_severity], -each.id),
+        )
+        return map(self.record_of, ranked[skip : skip + limit])
 
     def real_starts(self, since: float) -> list[tuple[float, str]]:
         """The time and the host of each incident that was open at some time since then, without drills."""
