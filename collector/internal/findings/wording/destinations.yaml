@@ -62,6 +62,7 @@ summary/no-route/shared:
 fix/no-route:
   text: >-
     Check that the interface is up, and that the default route, or the route to {{.Host}}, is there.
+    If it is, look for a rule or a cgroup's network policy that forbids the connect.
     {{- if .IPv6}} If this network has no IPv6, give the program an IPv4 address.{{end}}
   snippet: '{{.Enter}}ip {{if .IPv6}}-6 {{end}}route'
 
@@ -122,11 +123,10 @@ label/connect-failed: { text: Failed connects }
 summary/connect-failed:
   headline: Connects fail
   counted: connects failed
-  text: '{{template "these-connects" .}} to {{.Destination}} failed with an uncommon error, such as "Permission denied".'
+  text: '{{template "these-connects" .}} to {{.Destination}} failed during the handshake, with an uncommon error.'
 fix/connect-failed:
   text: >-
-    The program's log has the error. Look on this host for what forbids the connect: a prohibit or blackhole route,
-    a security module, or a cgroup's network policy.
+    The program's log has the error. Look for a firewall, a tunnel or a proxy that interferes on the way to {{.Host}}.
   snippet: '{{.Enter}}ip route get {{.Host}}'
 
 label/slow-handshake: { text: Slow handshakes }
