@@ -79,3 +79,17 @@ func TestRaisingConntrackMaxRelievesAFullTable(t *testing.T) {
 		checkOwn(ns).exits(0)
 	})
 }
+
+// It runs before any test that uses nftables.
+func TestLookingForBackendsLoadsNoModule(t *testing.T) {
+	nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
+		watch := check(ns).watching()
+		for range 25 {
+			blocking.Dial(netip.MustParseAddrPort("127.0.0.1:81"))
+		}
+		onlyFinding(ns, watch.finish(1), "connect-refused")
+		if modules, _ := os.ReadFile("/proc/modules"); !strings.Contains(string(modules), "tun") || strings.Contains(string(modules), "conntrack") {
+			ns.Errorf("the modules are %s", modules)
+		}
+	})
+}

@@ -28,6 +28,7 @@ if [[ $KERNEL == bare ]]; then
   suite blackbox OnABareKernel
 else
   modprobe tun
+  suite blackbox LoadsNoModule
   suite kernel .
   suite sockets .
   suite pools .

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -19,101 +17,6 @@ import (
 	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
 )
-
-// onRoomyHost has enough ports that no pool gets in the way.
-func onRoomyHost(t *testing.T, body func(*host)) {
-	t.Helper()
-	onHost(t, func(h *host) {
-		h.PortRange(40000, 59999)
-		h.next()
-		body(h)
-	})
-}
-
-// call connects, and closes at once. It expects every connect to end with the error, which may be nil.
-func (h *host) call(destination string, count int, want error) {
-	h.Helper()
-	for range count {
-		socket, err := blocking.Dial(netip.MustParseAddrPort(destination))
-		if !errors.Is(err, want) {
-			h.Fatalf("connecting to %s gave %v, want %v", destination, err, want)
-		}
-		socket.Reset()
-	}
-}
-
-// callAtOnce starts the connects together, and waits for them all to end.
-func (h *host) callAtOnce(destination string, count int) {
-	var all []blocking.Socket
-	for range count {
-		all = append(all, h.Begin(destination))
-	}
-	h.Await(all...)
-	for _, socket := range all {
-		socket.Reset()
-	}
-}
-
-// giveUp starts connects to each destination, and closes them after 30 ms.
-func (h *host) giveUp(count int, destinations ...string) {
-	var all []blocking.Socket
-	for _, destination := range slices.Repeat(destinations, count) {
-		all = append(all, h.Begin(destination))
-	}
-	time.Sleep(30 * time.Millisecond)
-	for _, socket := range all {
-		socket.Reset()
-	}
-}
-
-func alarms(r report.Report) []report.Finding {
-	return slices.DeleteFunc(slices.Clone(r.Findings), func(f report.Finding) bool { return f.Severity == report.OK })
-}
-
-// only returns the next report's one alarm.
-func (h *host) only(code string, severity report.Severity) report.Finding {
-	h.Helper()
-	r := h.next()
-	if len(alarms(r)) != 1 {
-		h.fail(r, "want only a %s %s", severity, code)
-	}
-	f := h.within(r, code, severity)
-	h.Logf("%s | %s", f.Summary, f.Fix)
-	return f
-}
-
-func (h *host) staysOK() report.Report {
-	h.Helper()
-	r := h.next()
-	if r.Severity != report.OK {
-		h.fail(r, "a false alarm")
-	}
-	return r
-}
-
-func (h *host) listed(r report.Report, address string) report.Destination {
-	h.Helper()
-	i := slices.IndexFunc(r.Destinations, func(d report.Destination) bool { return d.Address == address })
-	if i < 0 {
-		h.fail(r, "%s is not listed", address)
-	}
-	return r.Destinations[i]
-}
-
-// restart ends the monitor as kill -9 would, and opens another with the same state folder.
-func (h *host) restart() {
-	options := h.monitor.options
-	h.monitor.options.StateDir = ""
-	h.monitor.Close()
-	options.StateDir = ""
-	m, err := Open(options)
-	h.Check(err)
-	m.now, m.options.StateDir = h.monitor.now, h.stateDir()
-	m.openDestinations()
-	h.monitor = m
-}
-
-func (h *host) stateDir() string { return filepath.Join(os.Getenv("STATE_DIRECTORY"), "state") }
 
 func TestARetryStormIsNamedAmongAHundredHealthyDestinations(t *testing.T) {
 	onRoomyHost(t, func(h *host) {
@@ -287,49 +190,6 @@ func TestNoSourceAddressIsNotAboutPorts(t *testing.T) {
 	})
 }
 
-func TestALostRouteIsOneFinding(t *testing.T) {
-	onRoomyHost(t, func(h *host) {
-		h.call("203.0.113.1:80", 25, unix.ENETUNREACH)
-		h.mentions(h.only("no-route", report.Warning).Summary, "no route to 203.0.113.1:80")
-		h.clock = h.clock.Add(10 * time.Minute)
-		h.expectCalm()
-
-		far := h.FarNetwork()
-		callAll := func(want error) {
-			for n := range 30 {
-				h.call(fmt.Sprintf("198.18.0.%d:80", n+2), 21, want)
-			}
-		}
-		h.Listen("0.0.0.0:80")
-		callAll(nil)
-		h.staysOK()
-		h.shell("ip route del 198.18.0.0/24")
-		h.monitor.SetProbes([]report.Probe{{Name: "web", Target: "198.18.0.200:80", Result: "unreachable"}})
-		callAll(unix.ENETUNREACH)
-		if f := h.only("no-route", report.Warning); f.Subject != "host/routes/ipv4" || len(f.Affects) != 31 || f.Destination != "" || f.FailedConnects != 630 {
-			h.Errorf("%+v", f)
-		}
-
-		h.shell("ip route add 198.18.0.0/24 dev far")
-		h.monitor.SetProbes(nil)
-		callAll(nil)
-		for range 5 {
-			h.only("no-route", report.Warning)
-		}
-		h.expectCalm()
-
-		var all []string
-		for n := range 30 {
-			far.Delay(fmt.Sprint("198.18.0.", n+2), nstest.Dark)
-			all = append(all, fmt.Sprintf("198.18.0.%d:80", n+2))
-		}
-		h.giveUp(21, all...)
-		if f := h.only("network-down", report.Warning); len(f.Affects) != 30 {
-			h.Errorf("%+v", f)
-		}
-	})
-}
-
 func TestAnUnreachableAndAForbiddenDestination(t *testing.T) {
 	onRoomyHost(t, func(h *host) {
 		h.Filter("tcp dport 80 reject with icmp type host-unreachable")
@@ -423,115 +283,6 @@ func TestASocketConnectedToItself(t *testing.T) {
 	})
 }
 
-func TestAFullAcceptQueueIsTheOnlyFinding(t *testing.T) {
-	onRoomyHost(t, func(h *host) {
-		h.FarNetwork().Delay("198.18.0.2", nstest.Dark)
-		server := h.Listen("0.0.0.0:80")
-		h.Check(unix.Listen(int(server.Listener), 0))
-		h.call("127.0.0.1:80", 1, nil)
-		h.giveUp(25, "127.0.0.1:80", "127.0.0.2:80", "198.18.1.1:80")
-		h.monitor.SetProbes([]report.Probe{{Name: "web", Target: "127.0.0.1:80", Result: "timed-out"}})
-		if f := h.only("accept-queue", report.Warning); len(f.Affects) != 3 || f.FailedConnects != 75 {
-			h.Errorf("%+v", f)
-		}
-
-		// The same port on another host is another trouble.
-		h.giveUp(25, "198.18.0.2:80")
-		r := h.next()
-		if h.within(r, "syn-unanswered", report.Warning).Destination != "198.18.0.2:80" || len(r.Findings) != 2 {
-			h.fail(r, "want two findings")
-		}
-
-		h.Check(unix.Listen(int(server.Listener), 100))
-		h.monitor.SetProbes(nil)
-		for range 15 {
-			if r = h.next(); len(alarms(r)) > 2 {
-				h.fail(r, "the victims must not outlast the cause")
-			}
-		}
-		if len(alarms(r)) != 1 {
-			h.fail(r, "only the other host is left")
-		}
-	})
-}
-
-func TestAListenerThatFillsInBurstsKeepsOneSubject(t *testing.T) {
-	onRoomyHost(t, func(h *host) {
-		server := h.Listen("127.0.0.1:80")
-		h.Check(unix.Listen(int(server.Listener), 0))
-		for range 3 {
-			h.call("127.0.0.1:80", 1, nil)
-			h.giveUp(2, "127.0.0.1:80")
-			full := h.only("accept-queue", report.Warning)
-			_, err := server.Listener.Accept()
-			h.Check(err)
-			if drained := h.only("accept-queue", report.Warning); drained.Subject != full.Subject || !strings.Contains(drained.Summary, "was slow") {
-				h.Errorf("%+v", drained)
-			}
-		}
-		h.expectCalm()
-	})
-}
-
-func TestAProbeAndItsDestinationAreOneFinding(t *testing.T) {
-	onRoomyHost(t, func(h *host) {
-		h.monitor.SetProbes([]report.Probe{{Name: "db", Target: "127.0.0.1:5432", Result: "refused"}})
-		probed := h.only("probe-failed", report.Warning)
-		h.call("127.0.0.1:5432", 25, unix.ECONNREFUSED)
-		if f := h.only("connect-refused", report.Warning); f.Subject != probed.Subject || f.SubjectName != "db (127.0.0.1:5432)" {
-			h.Errorf("%+v", f)
-		}
-	})
-}
-
-func TestAHungBackendIsNamedBeforeItsClient(t *testing.T) {
-	onHost(t, func(h *host) {
-		server := h.FarNetwork().Listen("198.18.0.2:80")
-		held := server.Hold(190)
-		say := func(from func(nstest.Connection) blocking.Socket) {
-			for _, c := range held {
-				unix.Write(int(from(c)), []byte("hello"))
-			}
-			time.Sleep(longWait + 50*time.Millisecond)
-		}
-		client, backend := func(c nstest.Connection) blocking.Socket { return c.Client }, func(c nstest.Connection) blocking.Socket { return c.Server }
-		blamesClient := func() {
-			if f := h.only("many-connections", report.Critical); !strings.HasPrefix(f.Summary, "monitor.test holds") {
-				h.Error(f.Summary)
-			}
-		}
-		blamesClient()
-		say(client)
-		if f := h.only("many-connections", report.Critical); !strings.HasPrefix(f.Summary, "198.18.0.2:80 is not replying: 190 connections from monitor.test") || f.Relief == nil {
-			h.Errorf("%+v", f)
-		}
-		say(backend)
-		blamesClient()
-	})
-}
-
-func TestABackendThatStopsAcceptingIsNamedBeforeItsClient(t *testing.T) {
-	onHost(t, func(h *host) {
-		h.Await(h.knock(h.Listen("127.0.0.1:80"), 190)...)
-		h.mentions(h.only("many-connections", report.Critical).Summary, "127.0.0.1:80, which monitor.test serves, is not accepting: 190")
-	})
-}
-
-func TestAPoolFullOfUnansweredConnectsBelongsToItsDestination(t *testing.T) {
-	onHost(t, func(h *host) {
-		far := h.FarNetwork()
-		far.Delay("198.18.0.2", nstest.Dark)
-		h.knock(far.Listen("198.18.0.2:80"), 190)
-		nstest.Eventually(h, "the SYNs are sent again", func() bool {
-			h.monitor.Sample()
-			return h.monitor.Peek().Findings[0].Code == "syn-unanswered"
-		})
-		if f := h.only("syn-unanswered", report.Critical); !slices.Equal(f.Affects, []string{"host/tcp/connect/198.18.1.1/198.18.0.2:80"}) {
-			h.Errorf("%+v", f)
-		}
-	})
-}
-
 func TestAQuietContainerThatWaitsOnADarkDestination(t *testing.T) {
 	onHostOfGuests(t, func(h *host) {
 		g := h.addGuest("app", "")
@@ -571,44 +322,6 @@ func TestWhatIsIgnoredIsStillCounted(t *testing.T) {
 		h.restart()
 		h.call("127.0.0.1:81", 25, unix.ECONNREFUSED)
 		h.staysOK()
-	})
-}
-
-func TestADestinationHasItsNameEverywhere(t *testing.T) {
-	onHost(t, func(h *host) {
-		h.monitor.names.HostsFile = h.writeConfig("127.0.0.2 db.internal db\n")
-		server := h.Listen("127.0.0.2:5432")
-		server.Hold(190)
-		h.call("127.0.0.2:5433", 25, unix.ECONNREFUSED)
-		r := h.next()
-		full, refused := h.within(r, "many-connections", report.Critical), h.within(r, "connect-refused", report.Warning)
-		h.mentions(full.Summary, "db.internal (127.0.0.2:5432)")
-		h.mentions(refused.Summary, "db.internal (127.0.0.2:5433)")
-		if full.SubjectName != "db.internal (127.0.0.2:5432)" || r.Pools[0].DestinationName != "db.internal" || r.Destinations[0].Name != "db.internal" {
-			h.fail(r, "a name is missing")
-		}
-	})
-}
-
-func TestTheBackendBehindDNATIsNamed(t *testing.T) {
-	onRoomyHost(t, func(h *host) {
-		const service = "198.18.0.100:80"
-		far := h.FarNetwork()
-		far.Listen("198.18.0.2:8080")
-		stopped := far.Listen("198.18.0.3:8080")
-		h.Check(h.monitor.names.List.Set("pod-b=198.18.0.3"))
-		h.Exec("nft", `add table ip n; add chain ip n out { type nat hook output priority -100; };
-			add rule ip n out ip daddr 198.18.0.100 tcp dport 80 dnat to numgen inc mod 2 map { 0 : 198.18.0.2, 1 : 198.18.0.3 } : 8080`)
-		h.callAtOnce(service, 10)
-		if d := h.listed(h.staysOK(), service); !slices.Equal(d.Backends, []string{"198.18.0.2:8080", "pod-b (198.18.0.3:8080)"}) {
-			h.Errorf("%+v", d)
-		}
-
-		stopped.Listener.Close()
-		nstest.Eventually(h, "the backend that refuses is named", func() bool {
-			h.callAtOnce(service, 50)
-			return strings.Contains(h.only("connect-refused", report.Warning).Summary, "the connects to pod-b (198.18.0.3:8080) fail")
-		})
 	})
 }
 
