@@ -18,7 +18,7 @@ for shell in bash zsh fish; do "$STAGE/portgauge" completion "$shell" >"$STAGE/p
   go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ../cmd/portgauge | sort -u |
     while read -r module folder; do
       printf '\n== %s\n\n' "$module"
-      find "$folder" -maxdepth 1 \( -name 'LICEN[CS]E*' -o -name 'NOTICE*' \) -print0 | sort -z | xargs -0 cat
+      find "$folder" -maxdepth 1 \( -iname 'LICEN[CS]E*' -o -name 'NOTICE*' \) -print0 | sort -z | xargs -0 cat
     done
 } >"$STAGE/copyright"
 cp "$STAGE/copyright" "$dist/LICENSES.txt"
