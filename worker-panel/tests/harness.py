@@ -1,6 +1,7 @@
 """The panel on sqlite3, with a clock that tests move. Every answer is held against api/openapi.yaml."""
 
 import asyncio
+import inspect
 import json as jsonlib
 import sqlite3
 from contextlib import redirect_stderr
@@ -22,6 +23,7 @@ from panel.flows.panel import Panel, Settings
 
 ADMIN = "the-admin-token"
 ORIGIN = "https://portgauge.example"
+HOOK = "https://receiver.example/hooks/a-secret-path"
 START = parse_time("2026-12-01T12:00:00Z")
 SPEC = yaml.load((Path(__file__).parents[2] / "api/openapi.yaml").read_bytes(), yaml.CSafeLoader)
 _SIZE_PRAGMAS = ("page_count", "freelist_count", "page_size")
@@ -66,7 +68,8 @@ class Answer:
 
 
 class Api:
-    def __init__(self, admin_token=ADMIN, plan="local"):
+    def __init__(self, admin_token=ADMIN, plan="local", checks_answers=True):
+        self.checks_answers = checks_answers
         self.now = START
         self.db = SqliteDatabase()
         self.settings = Settings(admin_token, plan)
@@ -89,7 +92,8 @@ class Api:
 
     async def _send(self, outgoing):
         self.sent.append(outgoing)
-        return self.reply(outgoing)
+        reply = self.reply(outgoing)
+        return await reply if inspect.isawaitable(reply) else reply
 
     def advance(self, seconds):
         """Moves the clock, ringing the alarm whenever it is due."""
@@ -111,7 +115,9 @@ class Api:
         response = self.loop.run_until_complete(self.app.handle(request))
         text = response.body.decode() if isinstance(response.body, bytes) else "".join(response.body)
         answer = Answer(response.status, response.headers, text)
-        _check_answer(method, path, answer)
+        assert answer.status != 500, "the panel failed: see the captured output"
+        if self.checks_answers:
+            _check_answer(method, path, answer)
         return answer
 
     def ok(self, method, path, json=None, **options):
@@ -128,6 +134,25 @@ class Api:
 
     def open_codes(self):
         return sorted(incident["code"] for incident in self.get("/api/v1/incidents?state=open")["incidents"])
+
+    def incidents(self, query=""):
+        return self.get(f"/api/v1/incidents{query}")["incidents"]
+
+    def verdict(self):
+        return self.get("/api/v1/fleet")["verdict"]
+
+    def add_channel(self, kind="webhook", **settings):
+        secret = {"secret": "the-secret"} if kind in ("webhook", "pagerduty") else {}
+        return self.post("/api/v1/channels", {"name": kind, "kind": kind, "url": HOOK, **secret, **settings})["id"]
+
+    def bodies(self):
+        """What was sent since the last look."""
+        sent, self.sent = self.sent, []
+        return [jsonlib.loads(outgoing.body) for outgoing in sent]
+
+    def alerts(self):
+        """The same, for webhooks: each alert's event and severity."""
+        return [(alert["event"], alert["severity"]) for body in self.bodies() for alert in body["alerts"]]
 
     def dump(self):
         return list(self.db.connection.iterdump())
@@ -159,7 +184,6 @@ def schema_validator(schema_json):
 
 
 def _check_answer(method, path, answer):
-    assert answer.status != 500, "the panel failed: see the captured output"
     content_type = answer.headers.get("Content-Type", "").split(";")[0]
     if answer.status >= 400:
         assert content_type == "application/problem+json"

@@ -12,7 +12,7 @@ from panel.base import histogram
 from panel.base.report_types import Histogram, Report
 from panel.base.times import DAY, HOUR, floor, iso, parse_time
 from panel.parts.history.sample import MAX_LINE, sample_of
-from reports import POOL, connects, keep_sending, latency, pool, report, send
+from reports import POOL, connects, destination, keep_sending, latency, pool, report, send
 
 HOST = "/api/v1/hosts/edge-03/history"
 FLEET = "/api/v1/history"
@@ -195,3 +195,54 @@ def test_a_drill_is_in_its_own_history_and_not_in_the_fleets(api):
 
 def test_a_time_may_have_the_plus_of_its_zone_unescaped(api):
     assert api.get(f"{FLEET}?from=2026-12-01T11:00:00+01:00")["from"] == "2026-12-01T10:00:00Z"
+
+
+@pytest.mark.parametrize("minutes", [10, 180])
+def test_a_report_covers_its_whole_interval(api, minutes):
+    for _ in range(3):
+        send(api, interval_s=60 * minutes, pools=[pool(14116, connects=connects(7 * minutes))])
+        api.advance(60 * minutes)
+    api.now -= 60 * minutes
+    span = 2 * 60 * minutes - 60
+    for path in (HOST, FLEET):
+        shown = points(api, path, span)
+        assert ([each["fullness"] for each in shown], len(shown)) == ([0.5] * len(shown), 2 * minutes)
+        assert (
+            sum(each["connects"]["attempted"] for each in shown)
+            == sum(each["search"]["count"] for each in shown)
+            == 2400
+        )
+    assert {each["connects"]["attempted"] for each in points(api, HOST, span, pool=POOL)} == {7}
+    assert sum(attempts(api, HOST, 30 * DAY).values()) == 3600
+    assert api.get("/api/v1/hosts/edge-03")["recent_fullness"][-4:] == [0.5] * 4
+
+
+def test_a_report_covers_no_time_before_its_collector_started_or_before_the_report_before(api):
+    send(api, interval_s=600, seq=1)
+    api.advance(180)
+    send(api, interval_s=600, seq=2)
+    assert list(attempts(api, HOST, HOUR).values()) == [1200, 400, 400, 400]
+
+
+def test_each_destination_in_trouble_keeps_its_history_on_its_host_and_across_the_fleet(api):
+    slow = [destination(f"10.0.9.{number}:80", "warning", refused=10, bucket=110) for number in range(30)]
+    calm = [destination(f"10.0.8.{number}:80") for number in range(20)]
+    for _ in range(70):
+        api.advance(60)
+        for host in ("edge-03", "edge-04"):
+            send(api, host, destinations=slow + calm)
+    for path, hosts in ((HOST, 1), (FLEET, 2)):
+        minutes = points(api, path, 2 * HOUR, destination="10.0.9.29:80")
+        assert [(each["connects"]["failed"], each["handshake"]["count"]) for each in minutes] == [
+            (10 * hosts, 590 * hosts)
+        ] * 70
+        hours = points(api, path, 7 * DAY, destination="10.0.9.29:80")
+        assert sum(each["connects"]["failed"] for each in hours) == 700 * hosts
+        assert [bool(points(api, path, HOUR, destination=f"10.0.8.{number}:80")) for number in (0, 19)] == [True, False]
+    assert api.call("GET", f"{HOST}?pool=a&destination=b").status == 400
+
+
+def test_connects_that_were_only_cancelled_are_not_failures(api):
+    send(api, connects=connects(other=30, failed=10))
+    send(api, connects=connects(refused=5))
+    assert points(api, HOST, HOUR)[0]["connects"] == connects(2400, refused=5, other=30, failed=15)

@@ -1,12 +1,12 @@
 import csv
 import io
+from dataclasses import replace
 
-from panel.base.times import iso
-from reports import POOL, finding, keep_sending, pool, send
+import pytest
 
-
-def incidents(api, query=""):
-    return api.get(f"/api/v1/incidents{query}")["incidents"]
+from harness import Api
+from panel.base.times import DAY, iso
+from reports import POOL, finding, keep_sending, pool, refusing, send
 
 
 def test_an_incident_opens_worsens_keeps_its_worst_evidence_and_resolves(api):
@@ -19,7 +19,7 @@ def test_an_incident_opens_worsens_keeps_its_worst_evidence_and_resolves(api):
     keep_sending(api, 5)
     assert api.open_codes() == ["close-wait-leak"]
     keep_sending(api, 1)
-    (incident,) = incidents(api, "?state=resolved")
+    (incident,) = api.incidents("?state=resolved")
     detail = api.get(f"/api/v1/incidents/{incident['id']}")
     assert (detail["severity"], detail["pool"], detail["summary"]) == ("critical", POOL, "The worst.")
     assert detail["worst"]["pool"]["free"] == 3
@@ -30,7 +30,7 @@ def test_trouble_that_comes_and_goes_is_one_incident(api):
     for _ in range(10):
         keep_sending(api, 1, severity="critical")
         keep_sending(api, 4)
-    assert [incident["resolved_at"] for incident in incidents(api)] == [None]
+    assert [incident["resolved_at"] for incident in api.incidents()] == [None]
 
 
 def test_each_pool_and_each_cause_without_a_pool_has_its_own_and_advice_has_none(api):
@@ -44,12 +44,12 @@ def test_each_pool_and_each_cause_without_a_pool_has_its_own_and_advice_has_none
     ]
     send(api, severity="critical", pools=[pool(297), other], findings=findings)
     assert api.open_codes() == ["probe-failed", "time-wait-churn", "time-wait-churn"]
-    assert {incident["severity"] for incident in incidents(api)} == {"critical"}
+    assert {incident["severity"] for incident in api.incidents()} == {"critical"}
 
 
 def test_a_verdict_without_a_finding_is_still_an_incident(api):
     send(api, severity="critical", findings=[])
-    assert [(each["code"], each["severity"], each["pool"]) for each in incidents(api)] == [
+    assert [(each["code"], each["severity"], each["pool"]) for each in api.incidents()] == [
         ("unexplained", "critical", POOL)
     ]
 
@@ -69,7 +69,7 @@ def test_a_host_that_keeps_falling_silent_is_one_incident(api):
     for _ in range(8):
         send(api)
         api.advance(240)
-    assert [each["flapping"] for each in incidents(api)] == [True]
+    assert [each["flapping"] for each in api.incidents()] == [True]
     keep_sending(api, 32)
     assert api.open_codes() == []
 
@@ -82,7 +82,7 @@ def test_neither_silence_nor_blindness_resolves_an_incident(api):
     send(api)
     keep_sending(api, 20, severity="unknown", pools=None, coverage={"pools": {"ok": False, "reason": "no sock_diag"}})
     assert api.open_codes() == ["pools-unknown", "time-wait-churn"]
-    assert "no sock_diag" in incidents(api)[0]["summary"]
+    assert "no sock_diag" in api.incidents()[0]["summary"]
 
 
 def test_the_panels_own_downtime_is_not_the_hosts_silence(api):
@@ -95,7 +95,7 @@ def test_the_panels_own_downtime_is_not_the_hosts_silence(api):
     for _ in range(3):
         api.restart()
         api.advance(10)
-    assert [incident["host"] for incident in incidents(api)] == ["dead"]
+    assert [incident["host"] for incident in api.incidents()] == ["dead"]
 
 
 def test_a_lost_alarm_is_set_again(api):
@@ -116,7 +116,7 @@ def test_a_host_that_was_meant_to_go_leaves_without_an_alarm_even_if_its_last_wo
     send(api, "late", age=160, interval_s=10, leaving=True)
     api.advance(3600)
     assert api.get("/api/v1/fleet")["hosts"] == []
-    assert [(each["host"], bool(each["resolved_at"])) for each in incidents(api)] == [("prompt", True)]
+    assert [(each["host"], bool(each["resolved_at"])) for each in api.incidents()] == [("prompt", True)]
 
 
 def test_retiring_a_silent_host_resolves_its_incidents(api):
@@ -124,7 +124,7 @@ def test_retiring_a_silent_host_resolves_its_incidents(api):
     api.advance(600)
     api.ok("DELETE", "/api/v1/hosts/edge-03")
     api.advance(600)
-    assert (len(incidents(api)), api.open_codes()) == (2, [])
+    assert (len(api.incidents()), api.open_codes()) == (2, [])
 
 
 def test_two_collectors_under_one_name_are_an_incident_and_a_restart_is_not(api):
@@ -145,9 +145,9 @@ def test_acknowledging_names_who_and_lasts_until_it_worsens(api):
     api.post("/api/v1/incidents/1/acknowledge", token=api.token("operator"))
     api.post("/api/v1/incidents/1/acknowledge")
     keep_sending(api, 1, severity="warning", free=8000)
-    assert incidents(api)[0]["acknowledged_by"] == "operator"
+    assert api.incidents()[0]["acknowledged_by"] == "operator"
     send(api, severity="critical")
-    assert incidents(api)[0]["acknowledged_at"] is None
+    assert api.incidents()[0]["acknowledged_at"] is None
     assert [api.call("POST", f"/api/v1/incidents/{id}/acknowledge").status for id in ("2", "x", "9" * 30)] == [404] * 3
 
 
@@ -157,7 +157,7 @@ def test_incidents_come_in_pages_and_by_host(api):
     first = api.get("/api/v1/incidents?limit=3")
     rest = api.get(f"/api/v1/incidents?limit=3&cursor={first['next']}")
     assert ("".join(each["host"] for each in first["incidents"] + rest["incidents"]), rest["next"]) == ("edcba", None)
-    assert [each["host"] for each in incidents(api, "?host=b")] == ["b"]
+    assert [each["host"] for each in api.incidents("?host=b")] == ["b"]
     assert [api.call("GET", f"/api/v1/incidents?{bad}").status for bad in ("limit=0", "cursor=x", "state=")] == [
         400
     ] * 3
@@ -181,7 +181,7 @@ def test_the_csv_is_not_cut_to_a_page(api):
     for number in range(120):
         send(api, f"web-{number}", "critical")
     api.restart()
-    assert (len(incidents(api)), len(api.get("/api/v1/fleet")["hosts"])) == (100, 120)
+    assert (len(api.incidents()), len(api.get("/api/v1/fleet")["hosts"])) == (100, 120)
     assert len(api.call("GET", "/api/v1/incidents?format=csv").text.splitlines()) == 121
 
 
@@ -196,8 +196,203 @@ def test_the_csv_holds_no_formula(api):
 
 def test_an_incident_says_since_when_it_is_calm_until_it_resolves(api):
     send(api, severity="warning")
-    assert incidents(api)[0]["calm_since"] is None
+    assert api.incidents()[0]["calm_since"] is None
     send(api)
-    assert incidents(api)[0]["calm_since"] == iso(api.now)
+    assert api.incidents()[0]["calm_since"] == iso(api.now)
     keep_sending(api, 6)
-    assert (incidents(api)[0]["calm_since"], api.open_codes()) == (None, [])
+    assert (api.incidents()[0]["calm_since"], api.open_codes()) == (None, [])
+
+
+def events(api, id="1"):
+    return [entry["event"] for entry in api.get(f"/api/v1/incidents/{id}")["timeline"]]
+
+
+@pytest.mark.parametrize(("eased_minutes", "pages_again"), [(10, True), (3, False)])
+def test_a_critical_that_returns_after_easing_pages_and_drops_the_acknowledgement(api, eased_minutes, pages_again):
+    api.add_channel(min_severity="critical")
+    send(api, severity="critical")
+    api.post("/api/v1/incidents/1/acknowledge")
+    keep_sending(api, eased_minutes, severity="warning")
+    assert [(each["severity"], each["present_severity"]) for each in api.incidents()] == [("critical", "warning")]
+    api.restart()
+    keep_sending(api, 2, severity="critical")
+    assert api.alerts() == [("opened", "critical")] + [("worsened", "critical")] * pages_again
+    assert (api.incidents()[0]["acknowledged_at"] is None) == pages_again
+
+
+def probe(name, **fields):
+    return finding("warning", code="probe-failed", pool=None, subject=f"probe {name}", subject_name=name, **fields)
+
+
+def test_two_subjects_with_one_code_are_two_incidents_and_each_is_told(api):
+    api.add_channel()
+    keep_sending(api, 3, findings=[probe("db")])
+    keep_sending(api, 3, findings=[probe("db"), probe("cache")])
+    keep_sending(api, 7, findings=[probe("cache")])
+    told = [(alert["event"], alert["subject_name"]) for body in api.bodies() for alert in body["alerts"]]
+    assert told == [("opened", "db"), ("opened", "cache"), ("resolved", "db")]
+
+
+def test_an_incident_goes_on_when_an_upgraded_collector_names_its_subject(api):
+    api.add_channel()
+    keep_sending(api, 2, findings=[finding("warning", code="probe-failed", pool=None)])
+    keep_sending(api, 10, run="upgraded", findings=[probe("db")])
+    assert ([each["subject"] for each in api.incidents()], api.alerts()) == (["probe db"], [("opened", "warning")])
+
+
+def test_findings_that_merge_into_one_neither_resolve_nor_page_again(api):
+    api.add_channel()
+    pools = [pool(9000), pool(9000, "10.0.9.9:5432")]
+    keep_sending(api, 2, pools=pools, findings=[finding("warning", pool=each["id"]) for each in pools])
+    merged = finding("warning", subject="bound ports", affects=[each["id"] for each in pools])
+    keep_sending(api, 10, pools=pools, findings=[merged])
+    assert api.alerts() == [("opened", "warning")] * 2
+    keep_sending(api, 7)
+    assert (api.alerts(), len(api.incidents())) == ([("resolved", "warning")] * 2, 2)
+
+
+BOXED = pool(100, "10.0.9.9:5432", id="in billing", namespace="billing")
+
+
+@pytest.mark.parametrize(
+    ("later", "state"),
+    [
+        ({"coverage": {"namespaces": {"ok": False, "namespaces": ["billing"]}}}, "not-known"),
+        ({"coverage": {"namespaces": {"ok": False}}}, "not-known"),
+        ({"findings_omitted": 3}, "not-known"),
+        ({"pools": [pool(9000, severity="warning")], "pools_omitted": 9}, "not-known"),
+        ({"pools": [BOXED | {"severity": "critical"}]}, "not-known"),
+        ({"coverage": {"namespaces": {"ok": False, "namespaces": ["orders"]}}}, "resolved"),
+        ({"coverage": {"namespaces": {"ok": False}}, "pools": [BOXED | {"free": 27000}]}, "resolved"),
+        ({"coverage": {"namespaces": {"ok": True}, "latency": {"ok": False}}, "pools_omitted": 9}, "resolved"),
+    ],
+)
+def test_only_what_was_measured_to_be_gone_resolves(api, later, state):
+    send(api, severity="critical", pools=[BOXED], findings=[finding(pool=BOXED["id"])])
+    keep_sending(api, 10, **later)
+    assert api.incidents()[0]["state"] == state
+    assert api.verdict()["headline"] == ("All clear" if state == "resolved" else "Recovering")
+
+
+def test_a_failing_destination_is_not_resolved_by_a_collector_that_has_lost_its_hooks(api):
+    send(api, **refusing())
+    keep_sending(api, 10, coverage={"latency": {"ok": False}})
+    assert events(api) == ["opened", "not-known"]
+
+
+@pytest.mark.parametrize("interval_s", [5, 60, 600])
+@pytest.mark.parametrize("is_back", [True, False])
+def test_an_ephemeral_collector_has_two_minutes_to_restart(api, is_back, interval_s):
+    api.add_channel()
+    send(api, severity="critical", interval_s=interval_s)
+    send(api, severity="critical", interval_s=interval_s, leaving=True)
+    api.advance(115)
+    assert (api.alerts(), api.open_codes()) == ([("opened", "critical")], ["time-wait-churn"])
+    if is_back:
+        send(api, severity="critical", run="again")
+    api.advance(15)
+    assert len(api.get("/api/v1/fleet")["hosts"]) == len(api.open_codes()) == is_back
+    assert [body["text"].split(".")[0] for body in api.bodies()] == ["The host left, as it was meant to"] * (
+        not is_back
+    )
+
+
+def test_a_replaced_collector_that_leaves_late_neither_retires_its_host_nor_shares_its_name(api):
+    send(api, run="old")
+    api.advance(5)
+    send(api, run="new")
+    api.advance(5)
+    send(api, run="old", leaving=True)
+    keep_sending(api, 5, run="new")
+    assert (api.incidents(), api.verdict()["state"]) == ([], "clear")
+
+
+def test_what_is_cured_under_a_mute_is_not_told_at_its_end_but_is_if_it_returns(api):
+    api.add_channel()
+    send(api)
+    api.ok("PUT", "/api/v1/hosts/edge-03/mute", {"until": iso(api.now + 3600)})
+    keep_sending(api, 2, severity="critical")
+    keep_sending(api, 1)
+    api.ok("DELETE", "/api/v1/hosts/edge-03/mute")
+    keep_sending(api, 2)
+    assert (api.alerts(), events(api)) == ([], ["opened", "muted", "unmuted"])
+    keep_sending(api, 2, severity="critical")
+    assert api.alerts() == [("opened", "critical")]
+
+
+def test_a_critical_whose_host_fell_silent_is_repeated_as_last_seen(api):
+    api.add_channel(min_severity="critical")
+    send(api, severity="critical")
+    api.advance(1900)
+    _, again = api.bodies()
+    assert again["title"].startswith("LAST SEEN CRITICAL: edge-03")
+    assert again["text"].startswith("Not measured since 2026-12-01 12:03:00 UTC. It was: ")
+
+
+@pytest.mark.parametrize("plan", ["local", "free"])
+def test_an_incident_shows_its_worst_and_what_is_so_now(plan):
+    api = Api(plan=plan)
+    for count in (1, 300, 40):
+        found = finding(summary=f"{count} failed.", evidence=[{"name": "no_port", "label": "", "value": count}])
+        keep_sending(api, 1, severity="critical", free=0, findings=[found])
+        api.restart()
+    detail = api.get("/api/v1/incidents/1")
+    assert (detail["summary"], detail["worst"]["summary"]) == ("300 failed.", "300 failed.")
+    assert (detail["state"], detail["present"]["summary"]) == ("present", "40 failed.")
+    send(api)
+    assert api.get("/api/v1/incidents/1")["present"] is None
+    api.close()
+
+
+@pytest.mark.parametrize("clones", [2, 6, 30, 100])
+def test_clones_under_one_name_are_noticed_and_the_critical_one_is_not_hidden(api, clones):
+    api.add_channel()
+    for minute in range(9):
+        for number in range(clones):
+            api.advance(60 / clones)
+            send(api, severity="ok" if number else "critical", run=f"clone-{number}", seq=minute + 1)
+            if minute > 3 and number % 10 == 1:
+                assert api.verdict()["severity"] == "critical"
+    assert api.open_codes() == ["name-shared", "time-wait-churn"]
+    assert sorted(api.alerts()) == [("opened", "critical"), ("opened", "warning")]
+    keep_sending(api, 45, run="clone-1")
+    assert api.open_codes() == []
+
+
+def test_a_collector_that_keeps_crashing_is_not_taken_for_clones(api):
+    for number in range(100):
+        api.advance(3)
+        send(api, run=f"run-{number}", seq=1)
+    assert api.incidents() == []
+
+
+@pytest.mark.parametrize(("days", "is_retired"), [("7", True), ("0", False), ("8.5", False)])
+def test_a_host_that_has_been_silent_for_days_is_retired_with_a_notice(api, days, is_retired):
+    api.settings = replace(api.settings, retire_after_days=days)
+    api.restart()
+    api.add_channel()
+    send(api)
+    api.advance(300)
+    api.now += 7 * DAY
+    api.advance(120)
+    assert (api.get("/api/v1/fleet")["hosts"] == []) == is_retired
+    notices = [(body["title"], body["text"].split(".")[0]) for body in api.bodies()[1:]]
+    notice = ("RESOLVED BY REMOVAL: edge-03 (no reports)", "The host was retired after 7 days of silence")
+    assert notices == [notice] * is_retired
+
+
+def test_a_panel_that_was_down_for_days_retires_no_host(api):
+    send(api)
+    api.now += 30 * DAY
+    api.restart()
+    api.advance(600)
+    assert api.open_codes() == ["host-silent"]
+
+
+def test_a_setting_that_is_no_number_fails_the_health_check_and_retires_nobody(api):
+    api.settings = replace(api.settings, retire_after_days="a week")
+    api.restart()
+    send(api)
+    api.advance(600)
+    assert "PORTGAUGE_RETIRE_AFTER_DAYS" in api.call("GET", "/api/v1/health").json["detail"]
+    assert api.open_codes() == ["host-silent"]

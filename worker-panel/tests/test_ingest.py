@@ -1,5 +1,6 @@
 import gzip
 import json
+import tracemalloc
 
 import pytest
 from hypothesis import given
@@ -10,7 +11,7 @@ from panel.base.http.messages import Problem
 from panel.base.times import iso
 from panel.flows import notices
 from panel.parts.hosts import received
-from reports import finding, latency, pool, report, send
+from reports import connects, finding, latency, pool, report, send
 
 REPORTS = "/api/v1/reports"
 
@@ -157,14 +158,51 @@ def test_a_token_for_one_host_cannot_report_as_another(api):
     assert [receipt["result"] for receipt in receipts] == ["refused", "stored"]
 
 
-def test_the_limit_on_hosts(api, monkeypatch):
+def test_a_full_fleet_refuses_a_new_host_and_says_so_until_there_is_room(api, monkeypatch):
     monkeypatch.setattr(notices, "MAX_HOSTS", 2)
+    api.add_channel()
     for host in "aba":
         send(api, host)
-    answer = api.call("POST", REPORTS, json=report(api.now, "c"))
+    assert api.incidents() == []
+    for _ in range(3):
+        answer = api.call("POST", REPORTS, json=report(api.now, "newcomer"))
+        api.advance(10)
     assert (answer.status, "2 hosts" in answer.json["detail"]) == (409, True)
+    assert (api.open_codes(), ["newcomer" in body["text"] for body in api.bodies()]) == (["fleet-full"], [True])
     api.ok("DELETE", "/api/v1/hosts/a")
-    send(api, "c")
+    api.advance(60)
+    assert api.open_codes() == []
+    send(api, "newcomer")
+
+
+@pytest.mark.parametrize("set_back_s", [30, 3600, 365 * 86400])
+@pytest.mark.parametrize("run", ["same", "after a reboot"])
+def test_a_backlog_from_before_the_clock_was_set_back_raises_no_alarm(api, set_back_s, run):
+    old = [report(api.now + 60 * minute, severity="critical", run="same") for minute in range(120)]
+    api.advance(7300)
+    for batch in ([], old[60:], [], old[:60], []):
+        clock = api.now - set_back_s - 200
+        api.post(REPORTS, batch or [report(clock, run=run)], headers={"X-Collector-Time": iso(clock)})
+        api.advance(1)
+    assert (api.incidents(), api.verdict()["state"]) == ([], "clear")
+
+
+@pytest.mark.parametrize("item", [b"{}", b"[]", b"1.5", b'"a,b"', b'{"a":{}}'])
+def test_a_body_of_very_many_small_values_is_refused_before_it_is_parsed(api, item):
+    body = b"[" + b",".join([item] * (4_000_000 // (len(item) + 1))) + b"]"
+    tracemalloc.start()
+    answer = api.call("POST", REPORTS, body=body)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (answer.status, "100,000 objects" in answer.json["detail"], peak < 30e6) == (413, True, True)
+
+
+def test_the_largest_batch_of_real_reports_is_taken(api):
+    wide = latency(*[dict.fromkeys(range(40, 80), 12)] * 2)
+    pools = [pool(9000, f"10.0.0.{number}:80", latency=wide, connects=connects()) for number in range(50)]
+    body = json.dumps([report(api.now, pools=pools) for _ in range(60)], separators=(",", ":")).encode()
+    assert len(body) > 3_000_000
+    assert api.call("POST", REPORTS, body=body).json == [{"result": "stored"}] * 60
 
 
 def test_a_host_that_floods_is_slowed_and_the_others_are_not(api):

@@ -1,7 +1,10 @@
+import pytest
+
+from harness import Api
 from panel.base.times import DAY, HOUR, floor, iso
 from panel.flows.panel import Settings
 from panel.parts.quota import meters as usage
-from reports import keep_sending, report, send
+from reports import finding, keep_sending, pool, report, send
 
 
 def meters(api):
@@ -98,3 +101,55 @@ def test_the_oldest_minutes_make_room_when_storage_runs_short(api, monkeypatch):
     api.advance(60)
     minutes, hours = (api.get(f"/api/v1/history?from={iso(api.now - span)}")["points"] for span in (4 * HOUR, 7 * DAY))
     assert (len(minutes), len(hours)) == (3, 4)
+
+
+def test_a_backlog_waits_while_history_is_paused_and_is_stored_after_midnight(api):
+    on_plan(api, "free", written=95_000)
+    backlog = [report(api.now - minutes * 60) for minutes in (30, 20)]
+    answer = api.call("POST", "/api/v1/reports", json=[*backlog, report(api.now, severity="critical")])
+    assert (answer.status, answer.headers["X-Backlog-After"], "Retry-After" in answer.headers) == (503, "43200", False)
+    assert api.verdict()["severity"] == "critical"
+    on_plan(api, "free", written=95_000, requests=60_000)
+    assert api.call("POST", "/api/v1/reports", json=backlog).headers["Retry-After"] == "60"
+    api.now += 12 * HOUR
+    assert api.post("/api/v1/reports", backlog) == [{"result": "stored"}] * 2
+    assert len(api.get(f"/api/v1/hosts/edge-03/history?from={iso(api.now - DAY)}")["points"]) == 2
+
+
+def leaking(minute):
+    pools = [pool(max(9000 - 6 * minute, 0), f"10.0.9.{number}:80") for number in range(25)]
+    return {"severity": "critical", "pools": pools, "findings": [finding(pool=each["id"]) for each in pools]}
+
+
+def flipping(minute):
+    return leaking(0) if minute % 2 else {}
+
+
+def always_new(minute):
+    found = [finding(pool=None, subject=f"{minute} {number}") for number in range(25)]
+    return {"severity": "critical", "findings": found, "interval_s": 20} if minute % 4 == 0 else {"interval_s": 20}
+
+
+@pytest.mark.parametrize("noise", [leaking, flipping, always_new])
+def test_alerting_lasts_until_midnight_whatever_the_hosts_send(noise):
+    api = Api(checks_answers=False)
+    api.now = floor(api.now, DAY) + 20 * HOUR
+    on_plan(api, "free", written=90_000)
+    for _ in range(3):
+        api.add_channel()
+    for minute in range(238):
+        api.post("/api/v1/reports", [report(api.now, f"noisy-{number}", **noise(minute)) for number in range(4)])
+        send(api, "quiet", "critical" if minute == 235 else "ok")
+        api.advance(60)
+    assert meters(api)["rows_written"]["used"] < 98_000
+    assert sum("quiet" in each.body for each in api.sent) == 3
+    api.close()
+
+
+def test_two_hosts_that_leak_across_many_pools_leave_room_for_history(api):
+    api.checks_answers = False
+    on_plan(api, "free")
+    for minute in range(60):
+        api.post("/api/v1/reports", [report(api.now, host, **leaking(minute)) for host in "ab"])
+        api.advance(60)
+    assert meters(api)["rows_written"]["used"] * 24 < 20_000

@@ -12,12 +12,13 @@ from panel.parts.alerts.reply import call
 from panel.parts.alerts.schedule import due_at
 from panel.parts.quota.meters import Saving
 
-# A Worker has six connections at a time. Channels that are failing get only some, so that they hold up no other.
+# A Worker has six connections at a time. Channels that may hang get only some, so that they hold up no other.
 MAX_CALLS_AT_ONCE = 6
-MAX_FAILING_CALLS = 3
-# An alarm may make 50 requests on the free plan, and the next round waits for this one.
+MAX_DOUBTFUL_CALLS = 3
+# An alarm may make 50 requests on the free plan.
 MAX_CALLS = 40
-MAX_ROUND_S = 10
+# The next round waits for this one, so a call that may hang is begun only this early in it.
+DOUBTFUL_CALLS_WITHIN_S = 1
 _LOOK_EVERY_S = 0.25
 _SAVING_RETRY_S = 30 * 60
 
@@ -25,16 +26,19 @@ _SAVING_RETRY_S = 30 * 60
 async def send_due(panel: Panel) -> None:
     """While calls are under way, it keeps looking for channels that have become due."""
     calls: dict[str, asyncio.Task[None]] = {}
-    made, failing, end = 0, 0, panel.now + MAX_ROUND_S
+    doubtful, made, began_at = set[str](), 0, panel.now
     try:
         while True:
             panel.clock.update()
-            for channel in _due_channels(panel) if panel.now < end else ():
-                is_failing = channel.delivery.failures > 0
-                has_room = len(calls) < MAX_CALLS_AT_ONCE and made < MAX_CALLS
-                if has_room and channel.id not in calls and not (is_failing and failing == MAX_FAILING_CALLS):
-                    calls[channel.id] = asyncio.ensure_future(_send_next(panel, channel))
-                    made, failing = made + 1, failing + is_failing
+            for channel in _due_channels(panel):
+                if channel.id in calls or len(calls) == MAX_CALLS_AT_ONCE or made == MAX_CALLS:
+                    continue
+                if channel.delivery.is_doubtful:
+                    is_late = panel.now > began_at + DOUBTFUL_CALLS_WITHIN_S
+                    if is_late or len(doubtful & calls.keys()) == MAX_DOUBTFUL_CALLS:
+                        continue
+                    doubtful.add(channel.id)
+                calls[channel.id], made = asyncio.ensure_future(_send_next(panel, channel)), made + 1
             if not calls:
                 return
             await asyncio.wait(calls.values(), timeout=_LOOK_EVERY_S, return_when=asyncio.FIRST_COMPLETED)
@@ -60,11 +64,11 @@ def _due_at(panel: Panel, channel: Channel) -> float | None:
 
 
 def _due_channels(panel: Panel) -> list[Channel]:
-    """First the one that delivered most recently. Of those that are failing, the one that has waited longest."""
+    """First the one that delivered most recently. Of the doubtful, the one that has waited longest."""
 
     def order(channel: Channel) -> tuple[bool, float]:
         delivery = channel.delivery
-        return (True, delivery.attempted_at) if delivery.failures else (False, -(delivery.delivered_at or 0))
+        return (True, delivery.attempted_at) if delivery.is_doubtful else (False, -(delivery.delivered_at or 0))
 
     times = ((channel, _due_at(panel, channel)) for channel in panel.alerts.channels.values())
     return sorted((channel for channel, due in times if due is not None and due <= panel.now), key=order)

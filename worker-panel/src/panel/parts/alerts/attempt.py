@@ -101,7 +101,8 @@ def settle(alerts: Alerts, attempt: Attempt, failure: Failure | None, now: float
             delivery = replace(delivery, paged_at=now)
         if not alerts.outbox.queues[channel.id]:
             delivery = replace(delivery, message_size=MAX_ALERTS_A_MESSAGE, set_aside=[])
-        elif attempt.alerts and not delivery.message_size:
-            delivery = replace(delivery, message_size=MAX_ALERTS_A_MESSAGE)
+        else:
+            # It may have been one alert, and not the size, that was refused.
+            delivery = replace(delivery, message_size=min(delivery.message_size * 5 // 4 + 1, MAX_ALERTS_A_MESSAGE))
     channel.delivery = delivery
     alerts.save(channel)

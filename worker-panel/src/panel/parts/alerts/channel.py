@@ -45,6 +45,10 @@ class Delivery:
     # Incidents whose shortest message was refused too. They go last, so that they block no other.
     set_aside: list[str] = field(default_factory=list)
 
+    @property
+    def is_doubtful(self) -> bool:
+        return self.failures > 0 or self.delivered_at is None
+
     def succeeded(self, now: float, pause_s: float) -> Self:
         cleared = replace(self, error=None, failures=0, failing_since=None, needs_test=False)
         return replace(cleared, delivered_at=now, attempted_at=now, next_attempt_at=now + pause_s)
@@ -66,7 +70,7 @@ class Delivery:
                 self, error=failure.cause, message_size=size, attempted_at=now, next_attempt_at=now + PAUSE_S
             )
         set_aside = [*(each for each in self.set_aside if each not in incidents), *incidents][-_MAX_SET_ASIDE:]
-        return replace(self.failed(failure, now), set_aside=set_aside)
+        return replace(self.failed(failure, now), set_aside=set_aside, message_size=1)
 
     def repaired(self) -> Self:
         """For a new URL or secret. What went wrong before says nothing of it, but only a delivery ends the failing."""

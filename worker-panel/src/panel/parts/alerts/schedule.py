@@ -22,7 +22,7 @@ def due_at(channel: Channel, queue: Queue) -> float | None:
     newest = max(each.queued_at for each in waiting)
     due = min(newest + QUIET_S, *(each.queued_at + _longest_wait_s(each, delivery.paged_at) for each in waiting))
     # That an older alert was refused says nothing of a new one.
-    is_worth_trying = not delivery.message_size and newest > delivery.attempted_at
+    is_worth_trying = delivery.set_aside and delivery.message_size == 1 and newest > delivery.attempted_at
     return max(due, delivery.attempted_at + PAUSE_S if is_worth_trying else delivery.next_attempt_at)
 
 

@@ -1,0 +1,152 @@
+"""The fleet's one verdict, and what it says of a destination that several hosts use."""
+
+import pytest
+
+from board_reading import board
+from panel.base.times import iso
+from reports import destination, finding, keep_sending, pool, refusing, send
+
+
+def headlines(api):
+    """That of the API and that of the board."""
+    return {api.verdict()["headline"], board(api)[0]}
+
+
+def test_all_clear_needs_every_host_ok_and_no_open_incident_on_one(api):
+    send(api)
+    assert headlines(api) == {"All clear"}
+    send(api, severity="critical")
+    assert headlines(api) == {"297 ports left"}
+    send(api)
+    fleet = api.get("/api/v1/fleet")
+    assert (fleet["severity"], fleet["verdict"]["incident"], headlines(api)) == ("ok", "1", {"Recovering"})
+    keep_sending(api, 5)
+    assert headlines(api) == {"All clear"}
+
+
+def test_a_display_shows_the_verdict_on_its_own_hosts(api):
+    api.post("/api/v1/displays", {"name": "hall", "hosts": "db-*"})
+    for host, severity in (("db-1", "ok"), ("web-1", "critical"), ("web-1", "ok")):
+        send(api, host, severity)
+    assert (board(api)[0], board(api, "hall")[0]) == ("Recovering", "All clear")
+
+
+def test_real_trouble_comes_before_a_drill_and_the_fleets_severity_counts_both(api):
+    send(api, "staged", "critical", drill=True)
+    assert (headlines(api), api.verdict()["drill"]) == ({"Drill: 297 ports left"}, True)
+    send(api, "real", "warning")
+    fleet = api.get("/api/v1/fleet")
+    assert [host["name"] for host in fleet["hosts"]] == ["real", "staged"]
+    assert (fleet["severity"], fleet["verdict"]["severity"], fleet["verdict"]["host"]) == (
+        "critical",
+        "warning",
+        "real",
+    )
+
+
+def test_a_finding_that_the_panel_has_never_heard_of_is_printed_everywhere(api):
+    api.add_channel()
+    words = {
+        "label": "NAT ports",
+        "headline": "The NAT is filling up",
+        "expected": {"text": "The NAT is full", "in_s": 120},
+    }
+    send(api, severity="critical", findings=[finding(code="from-the-future", pool=None, subject="nat", **words)])
+    assert api.verdict()["expected"] == {"text": "The NAT is full", "at": iso(api.now + 120)}
+    assert board(api)[0] == "The NAT is full at 12:02"
+    api.advance(121)
+    assert (headlines(api), api.verdict()["expected"]) == ({"The NAT is filling up"}, None)
+    assert [body["title"] for body in api.bodies()] == ["CRITICAL: edge-03 (NAT ports): The NAT is filling up"]
+
+
+def test_a_warning_pool_that_still_has_fast_ports_is_not_called_slow(api):
+    send(api, severity="warning", free=16000)
+    assert headlines(api) == {"Ports are running low"}
+
+
+def use_db(api, failing, severity="critical", hosts=40):
+    for number in range(hosts):
+        send(api, f"web-{number}", **refusing(severity) if number < failing else {"destinations": [destination()]})
+        api.advance(0.2)
+
+
+def test_a_destination_that_fails_across_the_fleet_is_one_page_and_one_headline(api):
+    api.add_channel()
+    use_db(api, 0)
+    use_db(api, 37)
+    api.advance(30)
+    (page,) = api.bodies()
+    assert page["title"] == "CRITICAL: db.internal (10.0.4.12:5432), from 37 hosts: Connects are refused"
+    assert "37 of 40 hosts that use it fail." in page["text"].splitlines()
+    assert board(api)[:3] == ["Connects are refused", "37 of 40 hosts", "db.internal (10.0.4.12:5432)"]
+    first = api.get("/api/v1/destinations")["destinations"][0]
+    assert first["spread"] == api.verdict()["spread"] == api.get("/api/v1/incidents/1")["spread"]
+    assert (first["spread"]["scope"], first["name"], first["headline"]) == (
+        "destination",
+        "db.internal",
+        "Connects are refused",
+    )
+    assert (first["connects"]["failed"], first["host_count"], first["fullness"], first["hosts"]) == (
+        37 * 600,
+        40,
+        None,
+        [],
+    )
+
+
+def test_a_host_that_joins_a_known_outage_does_not_page_and_all_repeat_together(api):
+    api.add_channel()
+    use_db(api, 0, hosts=5)
+    for minute in range(45):
+        use_db(api, min(3 + minute // 4, 5), hosts=5)
+        api.advance(59)
+    assert [(body["page"], len(body["alerts"])) for body in api.bodies()] == [
+        (True, 3),
+        (False, 1),
+        (False, 1),
+        (True, 5),
+    ]
+
+
+def test_when_only_one_host_fails_it_is_named(api):
+    api.add_channel()
+    use_db(api, 0)
+    use_db(api, 1, "warning")
+    api.advance(10)
+    sentence = "Only web-0 fails, of 40 hosts that use it."
+    assert (api.verdict()["spread"]["scope"], api.verdict()["spread"]["text"]) == ("hosts", sentence)
+    assert sentence in api.bodies()[0]["text"]
+    assert board(api)[:3] == ["Connects are refused", "600 failed", "web-0"]
+
+
+@pytest.mark.parametrize(
+    ("other", "counts"),
+    [
+        ({"destinations": [destination(attempted=3, refused=3)]}, (2, 2)),
+        ({"destinations": [destination(refused=3)]}, (1, 2)),
+        ({"destinations": [destination(refused=600, ignored=True)]}, (1, 1)),
+        (refusing() | {"drill": True}, (1, 1)),
+        (refusing() | {"age": 400}, (1, 1)),
+    ],
+    ids=["too few for a finding", "a few failures", "ignored", "a drill", "silent"],
+)
+def test_which_hosts_count(api, other, counts):
+    send(api, "other", **other)
+    send(api, **refusing())
+    api.restart()
+    spread = api.get("/api/v1/destinations")["destinations"][0]["spread"]
+    assert (spread["failing"], spread["using"]) == counts
+
+
+def test_a_loopback_address_is_not_one_destination_across_hosts(api):
+    for host in "ab":
+        send(api, host, **refusing(address="[::1]:5432"))
+    assert api.verdict()["spread"] is None
+
+
+def test_a_failing_destination_ranks_before_a_hundred_that_hold_more_ports(api):
+    for host in "abc":
+        send(api, host, pools=[pool(15000, f"10.0.{ord(host)}.{number}:80") for number in range(50)])
+    send(api, "d", pools=[], **refusing("warning"))
+    listed = api.get("/api/v1/destinations")
+    assert (listed["destinations"][0]["clients"][0]["name"], listed["omitted"]) == ("d", 51)
