@@ -32,14 +32,15 @@ export class Feed {
   }
 
   /** Takes history back to `hours` before the start: by the minute for a day, and by the hour beyond. */
-  async past(hours: number): Promise<void> {
+  async past(hours: number, onlyHosts?: string[]): Promise<void> {
+    const hosts = this.#fleet.filter(({ name }) => onlyHosts?.includes(name) ?? true);
     while (this.#startMs - this.#oldestMs < hours * HOUR_S * 1000) {
       const intervalS = this.#startMs - this.#oldestMs < 24 * HOUR_S * 1000 ? MINUTE_S : HOUR_S;
       const moments = Array.from({ length: intervalS === MINUTE_S ? BATCH : 24 }, () => {
         this.#oldestMs -= intervalS * 1000;
         return { run: this.#run, seq: --this.#oldestSeq, timeMs: this.#oldestMs, intervalS };
       });
-      for (const host of this.#fleet) await this.#send(moments.map((moment) => madeUpReport(host, moment)));
+      for (const host of hosts) await this.#send(moments.map((moment) => madeUpReport(host, moment)));
     }
   }
 

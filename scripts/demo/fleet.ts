@@ -1,18 +1,25 @@
-import { churn, leak } from "./causes.ts";
+import { churn, leak, refusals } from "./causes.ts";
+import { APP, CACHE, DATABASE, PAYMENTS, SEARCH } from "./names.ts";
 import type { Load, MadeUpHost } from "./reports.ts";
 
 const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
-const APP = "10.0.4.12:443";
-const SEARCH = "10.0.4.30:9200";
-const DATABASE = "10.0.6.5:5432";
-const CACHE = "10.0.6.9:6379";
 
-/** Twelve hosts. At `startMs` one has a leak, one churns, and one is about to recover. */
+/**
+ * Twelve hosts. At `startMs` one has a leak, one churns, and one is about to recover. A destination has lost a backend,
+ * and fails on four of the five hosts that use it.
+ */
 export function madeUpFleet(startMs: number): MadeUpHost[] {
   /** 0 until `from` before the start, then rising to 1 by `to` before it. */
   const ramp = (time: number, from: number, to: number): number =>
     Math.min(1, Math.max(0, (time - startMs + from) / (from - to)));
+
+  const payments = (program: string, time: number, seed: number, hasOldRules = true): Load => {
+    const [live, third] = [["10.244.1.17:8443", "10.244.2.9:8443"], "10.244.3.21:8443"];
+    const perSecond = 24 * demand(time, seed);
+    if (time < startMs - 17 * MINUTE) return refusals(program, PAYMENTS, perSecond, [...live, third]);
+    return refusals(program, PAYMENTS, perSecond, live, hasOldRules ? third : undefined);
+  };
 
   const edge = (n: number): MadeUpHost => ({
     name: `edge-0${n}`,
@@ -32,6 +39,7 @@ export function madeUpFleet(startMs: number): MadeUpHost[] {
         { ...leak("java", CACHE, Math.round(leakedAt(time))), leakedPerSecond: leakedAt(time) - leakedAt(time - 1000) },
         steady(DATABASE, 900 * demand(time, n + 40)),
         churn("java", SEARCH, 60 * demand(time, n + 50)),
+        payments("java", time, n + 110),
       ];
     },
   });
@@ -41,6 +49,7 @@ export function madeUpFleet(startMs: number): MadeUpHost[] {
     loadsAt: (time) => [
       { ...churn("node", APP, 110 * demand(time, n + 60)), namespace: `shop/checkout-${n}` },
       { ...steady(CACHE, 2400 * demand(time, n + 70)), namespace: `shop/cart-${n}` },
+      { ...payments("node", time, n + 120, n === 1), namespace: `shop/checkout-${n}` },
     ],
   });
   const batch: MadeUpHost = {
@@ -70,7 +79,7 @@ function steady(destination: string, open: number): Load {
   return { destination, held: { established: Math.round(open) }, connectsPerSecond: open / 300, handshakeNs: 280_000 };
 }
 
-/** The day's tide, from 0.35 at night to 1 in the afternoon. */
+/** The load through the day, from 0.35 at night to 1 in the afternoon. */
 function demand(time: number, seed: number): number {
   const hourOfDay = time / HOUR - new Date(time).getTimezoneOffset() / 60;
   return (0.675 + 0.325 * Math.cos(((hourOfDay - 15) / 24) * 2 * Math.PI)) * wobble(time, seed);

@@ -16,7 +16,10 @@ test("at any time, made-up reports fit the spec and add up", async () => {
       checkSchema("Report", report);
       for (const pool of report.pools) expect(sum(pool.held) + pool.free).toBe(pool.size);
       for (const { count, buckets } of Object.values(report.latency ?? {})) expect(sum(buckets)).toBe(count);
-      expect(report.findings).toHaveLength(report.pools.filter(({ severity }) => severity !== "ok").length);
+      const troubled = [...report.pools, ...(report.destinations ?? [])].filter(({ severity }) => severity !== "ok");
+      expect(report.findings.map(({ subject }) => subject).sort()).toEqual(
+        troubled.map(({ id, subject }) => id ?? subject).sort(),
+      );
     }
   });
   await fc.assert(addsUp, { seed: 1, numRuns: 100 });

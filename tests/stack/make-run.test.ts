@@ -68,7 +68,9 @@ test("make demo shows a fleet that is marked as made up, and Ctrl-C ends it", as
   expect(hosts[0]).toMatchObject({ name: "api-02", severity: "critical" });
   expect((await api.get("/api/v1/hosts/edge-03/history")).points.length).toBeGreaterThan(55);
   const { incidents } = await api.get("/api/v1/incidents?state=open");
-  expect(incidents.map(({ host }) => host).sort()).toEqual(["api-02", "batch-01", "edge-03"]);
+  const onPools = incidents.filter(({ pool }) => pool);
+  expect(onPools.map(({ host }) => host).sort()).toEqual(["api-02", "batch-01", "edge-03"]);
+  expect(incidents.length - onPools.length).toBe(4);
   await expect(fetch("http://127.0.0.2:8787/api/v1/health")).rejects.toThrow();
 
   process.kill(-demo.part.pid, "SIGINT");
