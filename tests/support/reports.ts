@@ -68,3 +68,42 @@ export function criticalReport(fields = {}) {
     ...fields,
   });
 }
+
+/** A destination whose connects all succeed, in under a millisecond. */
+export function destination(fields = {}) {
+  const { address = "10.0.4.12:5432" } = fields;
+  return {
+    subject: `host/destination/${address}`,
+    namespace: "host",
+    address,
+    name: "db.internal",
+    severity: "ok",
+    connects: { attempted: 600, no_port: 0, refused: 0, timed_out: 0, other: 0, failed: 0 },
+    handshake: { count: 600, sum_ns: 280_000_000, buckets: { 76: 600 } },
+    usual_handshake_ns: 480_000,
+    ...fields,
+  };
+}
+
+/** The next report of a host that has that many of its 600 connects to the default destination refused. */
+export function refusedReport(severity, refused, fields = {}) {
+  const connects = { attempted: 600, no_port: 0, refused, timed_out: 0, other: 0, failed: refused };
+  const listed = destination({ severity, connects });
+  const found = finding({
+    code: "connect-refused",
+    severity,
+    pool: null,
+    subject: listed.subject,
+    subject_name: `${listed.name} (${listed.address})`,
+    label: "Refused connects",
+    headline: "Connects are refused",
+    summary: `${listed.name} (${listed.address}) refused ${refused} of 600 connects by orders.`,
+    relief: null,
+    fix: `Start the service, and check that it listens on ${listed.address}.`,
+    destination: listed.address,
+    failed_connects: refused,
+    measured_by: ["latency"],
+    ignore: `PORTGAUGE_IGNORE=${listed.address}`,
+  });
+  return report({ severity, connects, destinations: [listed], findings: [found], ...fields });
+}

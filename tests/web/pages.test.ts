@@ -1,10 +1,9 @@
-import axe from "axe-core";
 import { beforeAll, beforeEach, describe, expect, test, vi } from "vitest";
 import { Feed } from "../../scripts/demo/feed.ts";
 import { Panel } from "../../scripts/stack/panel.ts";
 import { iconUrl } from "../../web/src/ui/severity.ts";
-import { criticalReport, finding, pool, report } from "../support/reports.ts";
-import { click, iconOf, inTime, settled, useDashboard } from "./visitor.ts";
+import { criticalReport, destination, finding, pool, report } from "../support/reports.ts";
+import { click, copied, goTo, iconOf, inTime, seriousViolations, settled, useDashboard } from "./visitor.ts";
 
 const MARKUP = `<img src=x onerror="alert(1)">&amp;/?#%41`;
 const LONG = `${"long-".repeat(45)}name`;
@@ -13,27 +12,53 @@ const dashboard = useDashboard();
 const hostPath = (name) => `/hosts/${encodeURIComponent(name)}`;
 const names = (page) => page.locator("tbody a").allInnerTexts();
 const chart = (page, name) => page.getByRole("slider", { name });
+const PAYMENTS = "payments.internal (10.96.0.40:8443)";
+const IPV6 = "[2001:db8:1234:5678:9abc:def0:1234:5678]:65535";
+const destinationPath = (address) => `/destinations/${encodeURIComponent(address)}`;
+const reading = (page, name) => chart(page, name).getAttribute("aria-valuetext");
 let feed;
 let incidentPath;
+let refusalsPath;
 
 beforeAll(async () => {
   const { api, origin, adminToken } = dashboard.workers;
+  await api.post("/api/v1/reports", report({ host: "gone", interval_s: 1 }));
   feed = new Feed(new Panel(origin, adminToken));
   await feed.present();
-  await feed.past(1);
+  await feed.past(1, ["edge-03", "api-01"]);
   const lasting = { interval_s: 600 };
-  const crowded = pool({ destination: "[2001:db8:1234:5678:9abc:def0:1234:5678]:65535", namespace: LONG, free: 9 });
+  const crowded = pool({ destination: IPV6, destination_name: LONG, namespace: LONG, free: 9 });
   const processes = [{ name: MARKUP, pid: 7, unit: MARKUP, container: LONG }];
+  const words = Object.fromEntries(
+    ["summary", "fix_snippet", "label", "headline", "subject_name", "ignore"].map((field) => [field, MARKUP]),
+  );
+  // Ten connects were cancelled, which is no failure, and forty connected to themselves, which is.
+  const connects = {
+    attempted: 9000,
+    no_port: 0,
+    refused: 100,
+    timed_out: 0,
+    other: 210,
+    unanswered: 200,
+    cancelled: 10,
+    self_connected: 40,
+    failed: 340,
+  };
   await api.post("/api/v1/reports", [
     criticalReport({
       ...lasting,
       host: MARKUP,
-      findings: [finding({ summary: MARKUP, fix_snippet: MARKUP, processes })],
+      destinations: [destination({ name: MARKUP, backends: [MARKUP], severity: "critical" })],
+      findings: [finding({ ...words, processes, affects: [destination().subject, MARKUP], affects_omitted: 7 })],
     }),
     report({
       ...lasting,
       host: LONG,
       pools: [crowded],
+      connects,
+      destinations: [
+        destination({ address: IPV6, name: LONG, connects, ignored: true, backends: [`${LONG} (${IPV6})`] }),
+      ],
       probes: [{ name: "cache", target: `${LONG}:6379`, result: "timed-out", lookup_ns: 90_000, connect_ns: null }],
     }),
     report({
@@ -45,24 +70,16 @@ beforeAll(async () => {
       connects: null,
       latency: null,
     }),
-    report({ host: "gone", interval_s: 1 }),
   ]);
   await api.post("/api/v1/displays", { name: "hall" });
   await vi.waitUntil(async () => (await api.get("/api/v1/hosts/gone")).silent, { timeout: 60_000, interval: 200 });
-  const { incidents } = await api.get(`/api/v1/incidents?host=${encodeURIComponent(MARKUP)}`);
-  incidentPath = `/incidents/${incidents[0].id}`;
+  const incidentOf = async (host) =>
+    `/incidents/${(await api.get(`/api/v1/incidents?host=${encodeURIComponent(host)}`)).incidents[0].id}`;
+  [incidentPath, refusalsPath] = [await incidentOf(MARKUP), await incidentOf("api-01")];
 });
 
 // However slow the machine, the made-up hosts don't fall silent.
 beforeEach(() => feed.present());
-
-async function seriousViolations(page) {
-  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
-  return violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
-}
 
 test.each([
   ["light", 1280],
@@ -76,28 +93,30 @@ test.each([
   };
   const pages = [
     ["/", "Add a host"],
-    ["/hosts/edge-03"],
+    ["/hosts/api-02"],
     [hostPath(LONG)],
     ["/destinations"],
+    [destinationPath("10.96.0.40:8443")],
     ["/incidents"],
-    [incidentPath],
+    [refusalsPath],
     ["/displays", "Add a display"],
     ["/docs/findings.md"],
     ["/settings", "Add a channel"],
   ];
   for (const [path, button] of pages) {
-    await page.goto(path);
+    await goTo(page, path);
     await check(path);
     if (!button) continue;
     await click(page, button);
     await check(button);
+    await page.keyboard.press("Escape");
   }
   await page.context().clearCookies();
   await page.reload();
   await check("signing in");
 });
 
-test("markup in the names of hosts and processes stays text", async () => {
+test("markup in what a collector sends stays text", async () => {
   const page = await dashboard.visit("viewer");
   const showsItAsText = async () => {
     await settled(page);
@@ -110,9 +129,15 @@ test("markup in the names of hosts and processes stays text", async () => {
   await showsItAsText();
   expect(await page.locator("h1").innerText()).toBe(MARKUP);
   expect(await page.locator("article bdi").innerText()).toBe(MARKUP);
+  expect(await page.locator("article h3").innerText()).toBe(MARKUP);
+  expect(await page.locator(".affects p").allInnerTexts()).toEqual([
+    `${MARKUP} (10.0.4.12:5432)`,
+    MARKUP,
+    "The report leaves out 7 more.",
+  ]);
   expect([await page.title(), await iconOf(page)]).toEqual([`Critical · ${MARKUP} · portgauge`, iconUrl("critical")]);
-  for (const path of ["/incidents", incidentPath, "/destinations"]) {
-    await page.goto(path);
+  for (const path of ["/incidents", incidentPath, "/destinations", destinationPath("10.0.4.12:5432")]) {
+    await goTo(page, path);
     await showsItAsText();
   }
 });
@@ -129,7 +154,7 @@ describe("the fleet", () => {
   test("is worst first, and its search, filter and order are in the address", async () => {
     const page = await dashboard.visit("viewer");
     const { hosts } = await dashboard.workers.api.get("/api/v1/fleet");
-    expect((await names(page)).slice(0, 3)).toEqual(hosts.slice(0, 3).map((host) => host.name));
+    expect(await names(page)).toEqual(hosts.map((host) => host.name));
     await page.getByText("This fleet is made up").waitFor();
 
     await page.keyboard.press("/");
@@ -142,17 +167,19 @@ describe("the fleet", () => {
     await page.getByText("No host matches").waitFor();
   });
 
-  test("says what wasn't measured, what was inferred and what is old", async () => {
+  test("says what is wrong, what wasn't measured, what was inferred and what is old", async () => {
     const page = await dashboard.visit("viewer");
     const row = (name) => page.getByRole("row", { name }).innerText();
+    expect(await row("api-01")).toContain(`Connects are refused · ${PAYMENTS}`);
+    expect(await row("edge-03")).toMatch(/nginx opens.*app\.internal \(10\.0\.4\.12:443\)\s+[\d,]+ left/s);
     expect(await row("db-01")).toMatch(/≈[\d,]+ left.*not measured\s+not measured/s);
     expect(await row("gone")).toMatch(/Silent.*Last report .* ago/s);
     expect(await row("blind")).not.toMatch(/\d/);
-    await page.goto("/hosts/blind");
+    await goTo(page, "/hosts/blind");
     await page.getByText("The pools could not be read").waitFor();
     await page.getByText("needs the inet_diag module").first().waitFor();
     await page.getByText("Not measured in this range: fullest pool, connects, failures, search, handshake").waitFor();
-    await page.goto("/hosts/nobody");
+    await goTo(page, "/hosts/nobody");
     await page.getByText("Can't load the host").waitFor();
   });
 
@@ -176,6 +203,68 @@ describe("the fleet", () => {
     expect(asked).toEqual([]);
     await show("visible");
     await page.getByRole("link", { name: "second" }).waitFor();
+  });
+});
+
+describe("a destination", () => {
+  const item = (scope, text) => scope.getByRole("listitem").filter({ hasText: text });
+
+  test("that fails on most hosts is followed from the list to its hosts, its history and its incident", async () => {
+    const page = await dashboard.visit("viewer", "/destinations");
+    const { destinations } = await dashboard.workers.api.get("/api/v1/destinations");
+    const listed = await page.locator("main li a").evaluateAll((links) => links.map((link) => link.pathname));
+    expect(listed).toEqual(destinations.map((each) => destinationPath(each.destination)));
+    expect(await item(page, PAYMENTS).innerText()).toMatch(
+      /Connects are refused\s+4 of 5 hosts that use it fail.*DNAT to .*10\.244\.3\.21:8443.*[\d,]+ of [\d,]+ failed.*p99 1\.2 ms\s+usual median 510 µs/s,
+    );
+    // Nothing holds a port to this one.
+    expect(await item(page, "10.0.4.12:5432").innerText()).not.toContain("pool");
+    expect(await item(page, "10.0.6.6:5432").innerText()).toContain("Connects not measured");
+
+    await page.getByRole("link", { name: PAYMENTS }).click();
+    await page.getByText("Is it the destination or the host? 4 of 5 hosts that use it fail.").waitFor();
+    const hosts = page.getByRole("region", { name: "Hosts that use it" });
+    expect(await item(hosts, "Connects are refused").count()).toBe(4);
+    expect(await item(hosts, "node-02").innerText()).toMatch(/^OK.*0 of [\d,]+ failed/s);
+    expect(await reading(page, "Failures")).toMatch(/refused [1-9]/);
+    await page.getByRole("navigation", { name: "Whose connects" }).getByRole("link", { name: "node-02" }).click();
+    await expect.poll(() => reading(page, "Failures")).toMatch(/refused 0/);
+
+    await hosts.getByRole("link", { name: "api-01" }).click();
+    expect(await copied(page, "Copy the setting that ignores it")).toBe("PORTGAUGE_IGNORE=10.96.0.40:8443");
+    await page.getByRole("region", { name: "Open incidents" }).getByRole("link", { name: PAYMENTS }).click();
+    await page.getByRole("region", { name: "Now" }).getByText("4 of 5 hosts that use it fail.").waitFor();
+    const csv = await page
+      .getByRole("region", { name: `Connects to ${PAYMENTS}` })
+      .getByRole("link", { name: "CSV" })
+      .getAttribute("href");
+    expect(csv).toMatch(/hosts\/api-01\/history.*destination=10\.96\.0\.40:8443/);
+    // Half an hour before the incident, when all its backends were up.
+    await chart(page, "Failures").press("Home");
+    expect(await reading(page, "Failures")).toMatch(/refused 0/);
+  });
+
+  test("shows every failure, and no gap within a report of ten minutes", async () => {
+    const page = await dashboard.visit("viewer", hostPath(LONG));
+    const row = item(page.getByRole("region", { name: "Destinations" }), "ignored");
+    expect(await row.innerText()).toMatch(
+      /340 of 9,000 failed\s+200 unanswered, 100 refused, 40 connected to itself.*p99 520 µs\s+usual median 480 µs/s,
+    );
+    await row.getByRole("link").click();
+    await page.reload();
+    expect(await page.locator("h1").innerText()).toContain(IPV6);
+    const failures = chart(page, "Failures");
+    const last = Number(await failures.getAttribute("aria-valuenow"));
+    for (let minute = 0; minute < 10; minute++) {
+      expect(await failures.getAttribute("aria-valuenow")).toBe(`${last - minute}`);
+      expect(await reading(page, "Failures")).toMatch(/refused 10, timed out 0, other 24$/);
+      await failures.press("ArrowLeft");
+    }
+    expect(await reading(page, "Failures")).toMatch(/no data$/);
+
+    await goTo(page, destinationPath("10.9.9.9:1"));
+    await page.getByText("No host uses it now").waitFor();
+    await page.getByText("No history of it in this range").waitFor();
   });
 });
 
@@ -230,20 +319,7 @@ describe("a host's charts", () => {
     await page.waitForURL(/from=/);
   });
 
-  test("narrow to one pool, whose history downloads", async () => {
-    const page = await dashboard.visit("viewer", "/hosts/edge-03");
-    await page
-      .getByRole("listitem")
-      .filter({ hasText: "10.0.4.30:9200" })
-      .getByRole("link", { name: "History" })
-      .click();
-    await page.getByRole("heading", { name: "History of 10.0.4.30:9200" }).waitFor();
-    await expect.poll(() => chart(page, "Fullness").getAttribute("aria-valuetext")).toMatch(/in use \d%$/);
-    const csv = await page.request.get(await page.getByRole("link", { name: "CSV" }).getAttribute("href"));
-    expect((await csv.text()).split("\n").length).toBeGreaterThan(50);
-  });
-
-  test("show the two humps of a pool past half full", async () => {
+  test("show the two humps of a pool past half full, and narrow to one pool, whose history downloads", async () => {
     const page = await dashboard.visit("viewer", "/hosts/edge-03");
     const humps = await chart(page, "Search, heatmap")
       .locator("canvas")
@@ -254,6 +330,17 @@ describe("a host's charts", () => {
         return strong.join("").match(/#{4,}/g).length;
       });
     expect(humps).toBe(2);
+
+    await page
+      .getByRole("region", { name: "Pools" })
+      .getByRole("listitem")
+      .filter({ hasText: "10.0.4.30:9200" })
+      .getByRole("link", { name: "History" })
+      .click();
+    await page.getByRole("heading", { name: "History of 10.0.4.30:9200" }).waitFor();
+    await expect.poll(() => chart(page, "Fullness").getAttribute("aria-valuetext")).toMatch(/in use \d%$/);
+    const csv = await page.request.get(await page.getByRole("link", { name: "CSV" }).getAttribute("href"));
+    expect((await csv.text()).split("\n").length).toBeGreaterThan(50);
   });
 });
 
@@ -284,8 +371,7 @@ test.each([
   page.on("response", (response) => response.status() === 403 && refused.push(response.url()));
   const controls = new Set();
   for (const path of ["/", "/hosts/edge-03", incidentPath, "/displays", "/settings"]) {
-    await page.goto(path);
-    await settled(page);
+    await goTo(page, path);
     for (const label of await page.locator("main button:visible:not(.term *)").allInnerTexts()) controls.add(label);
   }
   expect([...controls].filter((label) => !/^(Copy|Show)/.test(label)).sort()).toEqual(allowed);

@@ -9,8 +9,8 @@ import { COLLECTOR, DISPLAY_SIM } from "../../scripts/stack/paths.ts";
 import { iconUrl } from "../../web/src/ui/severity.ts";
 import { inPrivateNetwork, need } from "../support/need.ts";
 import { startReceiver } from "../support/receiver.ts";
-import { criticalReport, report } from "../support/reports.ts";
-import { click, copied, iconOf, inTime, useDashboard } from "./visitor.ts";
+import { criticalReport, destination, finding, pool, refusedReport, report } from "../support/reports.ts";
+import { afterRefresh, click, copied, goTo, iconOf, inTime, seriousViolations, useDashboard } from "./visitor.ts";
 
 const dashboard = useDashboard();
 const heading = (page, name) => page.getByRole("heading", { level: 1, name });
@@ -26,6 +26,11 @@ async function receiver() {
   const started = await startReceiver();
   onTestFinished(() => started.stop());
   return started;
+}
+
+async function retireAll() {
+  const { api } = dashboard.workers;
+  for (const { name } of (await api.get("/api/v1/fleet")).hosts) await api.call("DELETE", `/api/v1/hosts/${name}`);
 }
 
 async function addChannel(page, name, url) {
@@ -121,7 +126,7 @@ test("a token is shown once, and revoking it ends its use and its sessions", asy
   await click(admin.getByRole("dialog"), "Revoke");
   await listed.waitFor({ state: "detached" });
   expect((await dashboard.workers.api.as(token).request("GET", "/api/v1/fleet")).status).toBe(401);
-  await inTime(colleague, heading(colleague, "Sign in"));
+  await afterRefresh(colleague, heading(colleague, "Sign in"));
 });
 
 test("an invitation signs a colleague in under their name, and an admin signs them out", async () => {
@@ -141,7 +146,7 @@ test("an invitation signs a colleague in under their name, and an admin signs th
   await page.reload();
   await click(entry(page, "Second line"), "Sign out");
   await click(page.getByRole("dialog"), "Sign out");
-  await inTime(colleague, heading(colleague, "Sign in"));
+  await afterRefresh(colleague, heading(colleague, "Sign in"));
 });
 
 test("a new display's lines make it fetch, and its preview is its frame", async () => {
@@ -162,7 +167,7 @@ test("a new display's lines make it fetch, and its preview is its frame", async 
   await card.getByText("Not seen yet").waitFor();
 
   await promisify(execFile)(DISPLAY_SIM, ["--url", url, "--token", token, "--out", join(state, "glass.png"), "--once"]);
-  await inTime(page, card.getByText("Fetching"));
+  await afterRefresh(page, card.getByText("Fetching"));
 
   // Which pixels are white, row by row, as the page shows them and as the display is sent them.
   const shown = () =>
@@ -209,59 +214,73 @@ test("a waiting TRMNL is admitted as a display", async () => {
   expect((await api.get("/api/v1/displays")).displays).toMatchObject([{ name: "kitchen", kind: "trmnl" }]);
 });
 
-test("a channel's test says whether it arrived, and an edit keeps its URL", async () => {
+test("a channel is told of open trouble, says whether its test arrived, and is tried once its URL is fixed", async () => {
   const service = await receiver();
   service.replies.set("/bad", (response) => response.writeHead(500).end());
+  const toldAt = (path) =>
+    service
+      .at(path)
+      .map(({ body }) => body)
+      .join();
+  await dashboard.workers.api.post("/api/v1/reports", criticalReport({ host: "already-down", interval_s: 600 }));
+  onTestFinished(retireAll);
   const page = await dashboard.visit("admin", "/settings");
-  await addChannel(page, "Working", service.url("/good"));
-  await addChannel(page, "Broken", service.url("/bad"));
+  await addChannel(page, "On call", service.url("/bad"));
+  const channel = entry(page, "On call");
   // A host whose pools can't be read must not go untold by default.
-  await entry(page, "Working").getByText("· Everything").waitFor();
-  await click(entry(page, "Working"), "Edit");
+  await channel.getByText("· Everything").waitFor();
+  await click(channel, "Send a test");
+  await channel.getByText(/Failing.*500/).waitFor();
+
+  await click(channel, "Edit");
+  await page.getByText("A new one is tried at once").waitFor();
+  await page.getByLabel("URL").fill(service.url("/good"));
   await page.getByLabel("Send", { exact: true }).selectOption("Critical only");
   await click(page, "Save");
-  await entry(page, "Working").getByText("· Critical only").waitFor();
+  await expect.poll(() => toldAt("/good")).toContain("already-down");
+  await afterRefresh(page, channel.getByText(/Critical only.*last delivered/));
+  expect(await channel.innerText()).not.toContain("Failing");
+  await click(channel, "Send a test");
+  await channel.getByText("Test delivered").waitFor();
 
-  for (const [name, outcome] of [
-    ["Working", "Test delivered"],
-    ["Broken", /Failing.*500/],
-  ]) {
-    await click(entry(page, name), "Send a test");
-    await entry(page, name).getByText(outcome).waitFor();
-    await click(entry(page, name), "Remove");
-    await click(page.getByRole("dialog"), "Remove");
-  }
+  await click(channel, "Remove");
+  await click(page.getByRole("dialog"), "Remove");
   await page.getByText("No channels yet").waitFor();
-  expect(service.at("/good")).toHaveLength(1);
 });
 
-test.each([
-  ["Slack", {}, ({ body }) => expect(JSON.parse(body).blocks).not.toHaveLength(0)],
-  ["Discord", {}, ({ path }) => expect(path).toBe("/hook?wait=true")],
-  ["ntfy", { "Access token": " tk_pasted " }, ({ headers }) => expect(headers.authorization).toBe("Bearer tk_pasted")],
-  ["PagerDuty", { "Routing key": "R0UTE" }, ({ body }) => expect(JSON.parse(body).routing_key).toBe("R0UTE")],
-  ["Heartbeat", {}, ({ method }) => expect(method).toBe("GET")],
-])("a channel for %s is made in its form, and an edit keeps its secrets", async (kind, fields, check) => {
+test("a channel of each kind is made in its form, and an edit keeps its URL and its secret", async () => {
   const { api } = dashboard.workers;
   const service = await receiver();
   const page = await dashboard.visit("admin", "/settings");
-  await click(page, "Add a channel");
-  await page.getByLabel("Kind").selectOption(kind);
-  for (const [label, value] of Object.entries({ Name: "First", URL: service.url("/hook"), ...fields })) {
-    await page.getByLabel(label).fill(value);
-  }
-  await click(page, "Add");
-  await click(entry(page, "First"), "Edit");
-  const [channel] = (await api.get("/api/v1/channels")).channels;
-  onTestFinished(() => api.call("DELETE", `/api/v1/channels/${channel.id}`));
-  const wakesSomeone = kind === "PagerDuty";
-  expect(channel).toMatchObject({ min_severity: wakesSomeone ? "critical" : "unknown", drills: !wakesSomeone });
+  for (const [kind, fields, check] of [
+    ["Slack", {}, ({ body }) => expect(JSON.parse(body).blocks).not.toHaveLength(0)],
+    ["Discord", {}, ({ path }) => expect(path).toBe("/hook?wait=true")],
+    [
+      "ntfy",
+      { "Access token": " tk_pasted " },
+      ({ headers }) => expect(headers.authorization).toBe("Bearer tk_pasted"),
+    ],
+    ["PagerDuty", { "Routing key": "R0UTE" }, ({ body }) => expect(JSON.parse(body).routing_key).toBe("R0UTE")],
+    ["Heartbeat", {}, ({ method }) => expect(method).toBe("GET")],
+  ]) {
+    await click(page, "Add a channel");
+    await page.getByLabel("Kind").selectOption(kind);
+    for (const [label, value] of Object.entries({ Name: "First", URL: service.url("/hook"), ...fields })) {
+      await page.getByLabel(label).fill(value);
+    }
+    await click(page, "Add");
+    await click(entry(page, "First"), "Edit");
+    const [channel] = (await api.get("/api/v1/channels")).channels;
+    const wakesSomeone = kind === "PagerDuty";
+    expect(channel, kind).toMatchObject({ min_severity: wakesSomeone ? "critical" : "unknown", drills: !wakesSomeone });
 
-  await page.getByLabel("Name").fill("Second");
-  await click(page, "Save");
-  await click(entry(page, "Second"), "Send a test");
-  await entry(page, "Second").getByText("Test delivered").waitFor();
-  check(service.at("/hook").at(-1));
+    await page.getByLabel("Name").fill(`My ${kind}`);
+    await click(page, "Save");
+    await click(entry(page, `My ${kind}`), "Send a test");
+    await entry(page, `My ${kind}`).getByText("Test delivered").waitFor();
+    check(service.at("/hook").at(-1));
+    await api.call("DELETE", `/api/v1/channels/${channel.id}`);
+  }
 });
 
 test("a real drill is followed from its alert's link to its fix", async (context) => {
@@ -290,11 +309,12 @@ test("a real drill is followed from its alert's link to its fix", async (context
   await page.getByLabel("Sign-in link or token").fill(await dashboard.invitation("operator"));
   await click(page, "Sign in");
   await heading(page, "Incident").waitFor();
-  const { host, code, worst } = await api.get(`/api/v1/incidents/${alert().incident}`);
-  const finding = page.getByRole("article");
-  expect(await finding.innerText()).toContain(worst.finding.fix);
-  expect(await finding.innerText()).toContain(`pid ${worst.finding.processes[0].pid}`);
-  expect(await copied(page, "Copy the command")).toBe(worst.finding.relief_command);
+  const { host, code, worst, present } = await api.get(`/api/v1/incidents/${alert().incident}`);
+  const { fix, processes, relief_command } = (present ?? worst).finding;
+  const card = await page.getByRole("article").first().innerText();
+  expect(card).toContain(fix);
+  expect(card).toContain(`pid ${processes[0].pid}`);
+  expect(await copied(page, "Copy the command")).toBe(relief_command);
 
   await click(page, "Acknowledge");
   await page.getByText("Acknowledged by The operator").first().waitFor();
@@ -305,7 +325,7 @@ test("a real drill is followed from its alert's link to its fix", async (context
   await click(page, "Unmute");
   await page.getByRole("button", { name: "Mute", exact: true }).waitFor();
   const markdown = await copied(page, "Copy as Markdown");
-  expect(markdown).toMatch(new RegExp(`^# ${host}: .*## Timeline.* acknowledged: .*## What to do`, "s"));
+  expect(markdown).toMatch(new RegExp(`^# ${host}: .*## Timeline.* acknowledged: .* muted: .*## What to do`, "s"));
 
   await page.getByRole("link", { name: "in the manual" }).click();
   await expect
@@ -338,13 +358,80 @@ test("an export is restored, and a file that isn't one changes nothing", async (
   expect(await hosts()).not.toContain("latecomer");
 });
 
-test("the verdict doesn't give advice, or a failure to measure, as the cause of unexplained trouble", async () => {
+test("the verdict and an incident follow trouble that eases, can't be measured, ends and returns", async () => {
   const { api } = dashboard.workers;
-  for (const { name } of (await api.get("/api/v1/fleet")).hosts) await api.call("DELETE", `/api/v1/hosts/${name}`);
-  const advice = { code: "listener-in-range", severity: "ok", pool: null, summary: "Advice.", relief: null, fix: "" };
-  await api.post("/api/v1/reports", report({ host: "terse", severity: "critical", findings: [advice] }));
-  const page = await dashboard.visit("viewer");
-  await page.getByText("terse: its collector names no cause.").waitFor();
+  const send = (next) => api.post("/api/v1/reports", { ...next, interval_s: 600 });
+  const calm = () => report({ destinations: [destination()] });
+  await retireAll();
+  // A real warning comes before a critical drill.
+  const expected = { text: "Slows down", in_s: 1800 };
+  const filling = { subject: pool().id, label: "Churn", headline: "90 fast ports left", severity: "warning", expected };
+  await send(criticalReport({ host: "practice", drill: true }));
+  await send(report({ host: "filling", severity: "warning", findings: [finding(filling)] }));
+  const page = await dashboard.visit("operator");
+  const tab = async () => [await page.title(), await iconOf(page)];
+  const at = new Date((await api.get("/api/v1/fleet")).verdict.expected.at);
+  const clock = at.toLocaleTimeString("en-GB", { timeZone: "Asia/Kolkata", timeStyle: "short" });
+  await heading(page, `Slows down at ${clock} GMT+5:30`).waitFor();
+  expect(await tab()).toEqual([`Slows down at ${clock} GMT+5:30 · Fleet · portgauge`, iconUrl("warning")]);
+  const open = page.getByRole("region", { name: "Open incidents" });
+  await expect.poll(() => open.locator("strong").allInnerTexts()).toEqual(["filling", "practice"]);
+
+  await retireAll();
+  await send(refusedReport("critical", 600));
+  await afterRefresh(page, heading(page, "Connects are refused"));
+  expect(await page.getByRole("region", { name: "Verdict" }).innerText()).toMatch(
+    /edge-03 · db\.internal \(10\.0\.4\.12:5432\)\s+.* refused 600 of 600/,
+  );
+  await page.getByRole("link", { name: "See the incident" }).click();
+  await page.getByRole("region", { name: "Now, and at its worst" }).getByText("No other host than edge-03").waitFor();
+  const incidentPath = new URL(page.url()).pathname;
+  const now = page.getByRole("region", { name: "Now", exact: true });
+  const state = () => page.locator("p.state").innerText();
+
+  await send(refusedReport("warning", 70));
+  await afterRefresh(page, now.getByText("refused 70 of 600"));
+  expect(await page.getByRole("region", { name: "At the worst moment" }).innerText()).toContain("refused 600 of 600");
+  expect(await state()).toMatch(/^Warning\s+critical at its worst/);
+  expect(await copied(page, "Copy as Markdown")).toMatch(
+    /^# edge-03: Connects are refused.*Subject: db\.internal.*Worst severity: critical.*Now: warning.*No other host.*## Now.*70 of 600.*## At the worst.*600 of 600.*PORTGAUGE_IGNORE/s,
+  );
+
+  await send(report({ coverage: { latency: { ok: false } }, destinations: null, connects: null, latency: null }));
+  await afterRefresh(page, now.getByText("It can't be measured now"));
+  expect(await tab()).toEqual(["Not known · Incident on edge-03 · portgauge", iconUrl("unknown")]);
+
+  await send(calm());
+  await afterRefresh(page, now.getByText("The trouble has been gone since"));
+  await page.getByRole("link", { name: "Fleet" }).click();
+  await heading(page, "Recovering").waitFor();
+  await open.getByText("critical at its worst").waitFor();
+  expect(await tab()).toEqual(["Recovering · Fleet · portgauge", iconUrl("recovering")]);
+  expect(await seriousViolations(page)).toEqual([]);
+  await page.context().setOffline(true);
+  await afterRefresh(page, heading(page, "Not known"));
+  await page.context().setOffline(false);
+
+  // It resolves after five intervals, so one report with a short interval ends the wait.
+  const { calm_since } = await api.get(`/api/v1${incidentPath}`);
+  await expect.poll(() => Date.now() - Date.parse(calm_since)).toBeGreaterThan(4600);
+  await expect
+    .poll(async () => {
+      await api.post("/api/v1/reports", { ...calm(), interval_s: 1 });
+      return (await api.get(`/api/v1${incidentPath}`)).state;
+    })
+    .toBe("resolved");
+  await send(calm());
+  await afterRefresh(page, heading(page, "All clear"));
+  await goTo(page, incidentPath);
+  expect(await state()).toMatch(/^Critical\s+Resolved after/);
+
+  for (const isBack of [true, false, true, false, true]) await send(isBack ? refusedReport("critical", 600) : calm());
+  await afterRefresh(page, page.getByRole("button", { name: "Acknowledge" }));
+  expect(await state()).toMatch(/^Critical\s+flapping/);
+  const events = await page.getByRole("region", { name: "Timeline" }).locator("strong").allTextContents();
+  expect(events).toEqual(["opened", "not known", "resolved", "reopened", "flapping"]);
+  await retireAll();
 });
 
 test("a long fleet and a long past come in pages that leave nothing out", async () => {
@@ -361,7 +448,7 @@ test("a long fleet and a long past come in pages that leave nothing out", async 
   await expect.poll(() => rows.count()).toBe(55);
 
   for (const host of hosts) await api.call("DELETE", `/api/v1/hosts/${host}`);
-  await page.goto("/incidents");
+  await goTo(page, "/incidents");
   const past = page.getByRole("region", { name: "Past" });
   const listed = () => past.locator("strong", { hasText: "many-" }).allInnerTexts();
   await expect.poll(listed).toHaveLength(50);
@@ -376,9 +463,7 @@ test("a long fleet and a long past come in pages that leave nothing out", async 
 
 test("when the panel goes away the page stops saying all clear, gives its age, and recovers", async () => {
   const { workers } = dashboard;
-  for (const { name } of (await workers.api.get("/api/v1/fleet")).hosts) {
-    await workers.api.call("DELETE", `/api/v1/hosts/${name}`);
-  }
+  await retireAll();
   await workers.api.post("/api/v1/reports", report({ interval_s: 600 }));
   const page = await dashboard.visit("viewer");
   await heading(page, "All clear").waitFor();
@@ -394,6 +479,6 @@ test("when the panel goes away the page stops saying all clear, gives its age, a
   await page.getByText("Can't load the destinations").waitFor();
 
   await workers.start();
-  await inTime(page, page.getByRole("heading", { name: "10.0.4.12:443" }));
+  await inTime(page, page.getByRole("link", { name: "10.0.4.12:443" }));
   await page.getByText("Can't reach the panel").waitFor({ state: "detached" });
 });

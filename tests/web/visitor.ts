@@ -1,3 +1,4 @@
+import axe from "axe-core";
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
 import { launchBrowser } from "../support/browser.ts";
 import { startWorkers } from "../support/workers.ts";
@@ -64,6 +65,29 @@ export function useDashboard() {
 export async function settled(page) {
   await page.locator("h1").waitFor();
   await page.locator(".loading, [aria-busy=true]").first().waitFor({ state: "detached" });
+}
+
+/** Goes to another page as a link does, which is much quicker than loading it. */
+export async function goTo(page, path) {
+  await page.evaluate((to) => {
+    history.pushState(null, "", to);
+    dispatchEvent(new PopStateEvent("popstate"));
+  }, path);
+  await settled(page);
+}
+
+/** Has the page refresh now, as when its tab comes to the front, and waits until it shows this. */
+export async function afterRefresh(page, locator) {
+  await page.evaluate(() => document.dispatchEvent(new Event("visibilitychange", { bubbles: true })));
+  await locator.first().waitFor();
+}
+
+export async function seriousViolations(page) {
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
+  return violations
+    .filter(({ impact }) => impact === "serious" || impact === "critical")
+    .map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
 }
 
 export function click(scope, name) {

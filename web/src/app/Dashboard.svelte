@@ -1,5 +1,6 @@
 <script lang="ts">
 import { session } from "../api/session.svelte.ts";
+import DestinationPage from "../destinations/DestinationPage.svelte";
 import DestinationsPage from "../destinations/DestinationsPage.svelte";
 import DisplaysPage from "../displays/DisplaysPage.svelte";
 import { watchFleet } from "../fleet/context.ts";
@@ -39,6 +40,8 @@ $effect(() => {
       <FleetPage />
     {:else if section === "hosts" && name}
       <HostPage {name} />
+    {:else if section === "destinations" && name}
+      <DestinationPage address={name} />
     {:else if section === "destinations"}
       <DestinationsPage />
     {:else if section === "incidents" && name}
@@ -51,7 +54,7 @@ $effect(() => {
       <SettingsPage />
     {:else}
       <Tab title="No such page" />
-      <PageHead title="No such page" lead="Nothing lives at this address.">
+      <PageHead title="No such page" lead="There is no page at this address.">
         <a class="button" href="/">Go to the fleet</a>
       </PageHead>
     {/if}

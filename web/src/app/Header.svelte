@@ -1,6 +1,7 @@
 <script lang="ts">
 import { session } from "../api/session.svelte.ts";
 import { fleetInView } from "../fleet/context.ts";
+import { statusOf } from "../fleet/verdict.ts";
 import { clockTime } from "../text/time.ts";
 import ActionButton from "../ui/ActionButton.svelte";
 import SeverityIcon from "../ui/SeverityIcon.svelte";
@@ -18,7 +19,7 @@ const PAGES = { destinations: "Destinations", incidents: "Incidents", displays: 
     <a class="name home" href="/"><Logo /></a>
     <nav aria-label="Pages">
       <a href="/" aria-current={section === "" || section === "hosts"}>
-        <SeverityIcon severity={fleet.data && !fleet.error ? fleet.data.severity : "unknown"} />
+        <SeverityIcon severity={fleet.data && !fleet.error ? statusOf(fleet.data.verdict).tone : "unknown"} />
         Fleet
       </a>
       {#each Object.entries(PAGES) as [page, label]}

@@ -27,7 +27,7 @@ const oldest = $derived(
 
 <style>
 /* What was calm is no longer known to be. */
-:global(body:has(.unreachable) [data-severity="ok"]) {
+:global(body:has(.unreachable) :is([data-severity="ok"], [data-severity="recovering"])) {
   --tone: var(--unknown);
 }
 .page {

@@ -41,6 +41,10 @@ export function hostPath(name: string): string {
   return `/hosts/${encodeURIComponent(name)}`;
 }
 
+export function destinationPath(address: string): string {
+  return `/destinations/${encodeURIComponent(address)}`;
+}
+
 export function incidentPath(id: string): string {
   return `/incidents/${encodeURIComponent(id)}`;
 }

@@ -15,14 +15,22 @@ import DestinationRow from "./DestinationRow.svelte";
 
 const live = new Live((signal) => bodyOf(api.GET("/api/v1/destinations", { signal })), { every: 30 });
 
-const textsOf = ({ destination, hosts }: Destination): string[] => [destination, ...hosts.map((host) => host.name)];
+function textsOf({ destination, name, headline, hosts, clients }: Destination): (string | null)[] {
+  return [
+    destination,
+    name,
+    headline,
+    ...[...hosts, ...clients].map((host) => host.name),
+    ...clients.flatMap((client) => client.backends),
+  ];
+}
 </script>
 
 <Tab title="Destinations" />
 
 <PageHead
   title="Destinations"
-  lead="Where the fleet's ports go. One that fills pools on many hosts is the common cause."
+  lead="What the fleet connects to, as of each host's latest report. Those in trouble come first."
 >
   <Search label="Search destinations" />
 </PageHead>
@@ -47,7 +55,7 @@ const textsOf = ({ destination, hosts }: Destination): string[] => [destination,
         <Empty title="No destinations">No host has reported an outgoing connection.</Empty>
       {/if}
       {#if omitted}
-        <small>This leaves out {counted(omitted, "emptier destination")}.</small>
+        <small>This leaves out {counted(omitted, "more destination")}, at the end of this order.</small>
       {/if}
     </div>
   {/snippet}

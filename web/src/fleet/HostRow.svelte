@@ -22,7 +22,14 @@ const absent = $derived(host.unmeasured.includes("latency") ? "not measured" : "
     {#if host.silent}
       <small>Last report <When time={host.reported_at} ago />; the figures are from then.</small>
     {:else if host.finding && host.finding.severity !== "ok"}
-      <small class="summary" title={host.finding.summary}>{host.finding.summary}</small>
+      {const { subject, subject_name, pool, headline, summary } = $derived(host.finding)}
+      {#if subject === pool}
+        <small class="summary" title={summary}>{summary}</small>
+      {:else}
+        <small class="summary" title={summary}>
+          <strong class="toned">{headline}</strong>{subject_name ? ` · ${subject_name}` : ""}
+        </small>
+      {/if}
     {/if}
   </th>
   <td class="pool figure">

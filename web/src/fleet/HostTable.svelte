@@ -1,5 +1,5 @@
 <script lang="ts">
-import type { Host } from "../api/types.ts";
+import type { Host, Severity } from "../api/types.ts";
 import { navigate, route } from "../app/router.svelte.ts";
 import { MEANINGS } from "../text/glossary.ts";
 import { count, counted } from "../text/numbers.ts";
@@ -11,7 +11,6 @@ import { SEVERITIES, WORST_FIRST } from "../ui/severity.ts";
 import Term from "../ui/Term.svelte";
 import HostRow from "./HostRow.svelte";
 import { ORDERS, selectHosts } from "./selection.ts";
-import { countWith } from "./verdict.ts";
 
 const { hosts }: { hosts: Host[] } = $props();
 
@@ -19,10 +18,12 @@ const only = $derived(route.param("severity"));
 const sort = $derived(ORDERS.has(route.param("sort")) ? route.param("sort") : "");
 const selected = $derived(selectHosts(hosts, route.param("q"), only, sort));
 
+const countWith = (severity: Severity): number => hosts.filter((host) => host.severity === severity).length;
+
 const filters = $derived([
   { label: `All ${count(hosts.length)}`, href: route.with({ severity: "" }), current: !only },
-  ...WORST_FIRST.filter((severity) => severity === only || countWith(hosts, severity)).map((severity) => ({
-    label: `${SEVERITIES[severity].label} ${count(countWith(hosts, severity))}`,
+  ...WORST_FIRST.filter((severity) => severity === only || countWith(severity)).map((severity) => ({
+    label: `${SEVERITIES[severity].label} ${count(countWith(severity))}`,
     href: route.with({ severity }),
     current: severity === only,
     severity,

@@ -4,19 +4,9 @@ import { expect, test } from "vitest";
 import { shellWord } from "./install.ts";
 import { selectHosts } from "./selection.ts";
 import { sparkline } from "./sparkline.ts";
-import { verdictOf } from "./verdict.ts";
 
 test("a sparkline breaks at a gap, and keeps a lone value as a dot", () => {
   expect(sparkline([0, 1, null, 0.5, null])).toBe("M0.0 26.0h0L24.0 0.0M72.0 13.0h0");
-});
-
-test("the verdict counts the worst hosts, and no hosts is not all clear", () => {
-  const verdict = (...all) =>
-    verdictOf({ severity: all[0] ?? "unknown", hosts: all.map((severity) => ({ severity })) });
-  expect(verdict().text).toBe("No hosts yet");
-  expect(verdict("ok", "ok").text).toBe("All clear");
-  expect(verdict("silent", "warning", "ok").text).toBe("1 host is silent");
-  expect(verdict("critical", "critical", "silent").text).toBe("2 hosts are critical");
 });
 
 test("what wasn't measured sorts after zero", () => {

@@ -26,6 +26,8 @@ export function selectHosts(hosts: Host[], query: string, severity: string, sort
     name,
     pool && nameOf(pool),
     finding?.code,
+    finding?.headline,
+    finding?.subject_name,
     finding?.summary,
   ])
     .filter((host) => !severity || host.severity === severity)

@@ -1,26 +1,11 @@
-import type { Fleet, Host, Severity } from "../api/types.ts";
-import { count } from "../text/numbers.ts";
+import type { Fleet } from "../api/types.ts";
+import { clockTime } from "../text/time.ts";
+import type { Status } from "../ui/severity.ts";
 
-export interface Status {
-  severity: Severity;
-  text: string;
-}
-
-const TROUBLE = {
-  critical: ["is critical", "are critical"],
-  silent: ["is silent", "are silent"],
-  warning: ["has a warning", "have warnings"],
-  unknown: ["can't read its pools", "can't read their pools"],
-};
-
-export function countWith(hosts: Host[], severity: Severity): number {
-  return hosts.filter((host) => host.severity === severity).length;
-}
-
-export function verdictOf({ severity, hosts }: Fleet): Status {
-  if (!hosts.length) return { severity: "unknown", text: "No hosts yet" };
-  if (severity === "ok") return { severity, text: "All clear" };
-  const [one, many] = TROUBLE[severity];
-  const affected = countWith(hosts, severity);
-  return { severity, text: affected === 1 ? `1 host ${one}` : `${count(affected)} hosts ${many}` };
+/** The panel's verdict, as a heading or a tab shows it. */
+export function statusOf({ state, severity, headline, expected }: Fleet["verdict"]): Status {
+  return {
+    tone: state === "recovering" ? state : severity,
+    text: expected ? `${expected.text} at ${clockTime(expected.at)}` : headline,
+  };
 }

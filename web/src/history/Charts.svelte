@@ -7,20 +7,21 @@ import { stepsOf } from "./steps.ts";
 
 interface Props {
   history: History;
-  ofOnePool: boolean;
+  of: "hosts" | "pool" | "destination";
   brief: boolean;
   zoom: (start: number, end: number) => void;
 }
 
-const { history, ofOnePool, brief, zoom }: Props = $props();
+const { history, of, brief, zoom }: Props = $props();
 
 let cursor = $state<number>();
 
 const steps = $derived(stepsOf(history));
 const plots = $derived.by(() => {
-  const fullness = fullnessPlot(steps, ofOnePool ? "Fullness" : "Fullest pool");
+  const fullness = fullnessPlot(steps, of === "pool" ? "Fullness" : "Fullest pool");
   const [search, searchMap] = latencyPlots(steps, "search");
   const [handshake, handshakeMap] = latencyPlots(steps, "handshake");
+  if (of === "destination") return [failuresPlot(steps), connectsPlot(steps), handshake, handshakeMap];
   if (brief) return [fullness, failuresPlot(steps), search, handshake];
   return [fullness, connectsPlot(steps), failuresPlot(steps), search, handshake, searchMap, handshakeMap];
 });

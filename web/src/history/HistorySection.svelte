@@ -1,5 +1,6 @@
-<!-- The history of the fleet, a host or one of its pools, over the range in the address. -->
+<!-- The history of the fleet or a host, or of one pool or destination, over the range in the address. -->
 <script lang="ts">
+import type { Snippet } from "svelte";
 import { api, bodyOf } from "../api/client.ts";
 import { Live } from "../api/live.svelte.ts";
 import type { History } from "../api/types.ts";
@@ -15,25 +16,38 @@ import { endsOf, LAST_HOUR, PRESETS, type Range, rangeOf, zoomTo } from "./range
 
 interface Props {
   title?: string;
+  id?: string;
   host?: string;
   pool?: string;
+  destination?: string;
   /** The range when the address names none. */
   initial?: Range;
   brief?: boolean;
+  /** Goes above the charts. */
+  children?: Snippet;
 }
 
-const { title = "History", host, pool, initial = LAST_HOUR, brief = false }: Props = $props();
+const {
+  title = "History",
+  id = "history",
+  host,
+  pool,
+  destination,
+  initial = LAST_HOUR,
+  brief = false,
+  children: above,
+}: Props = $props();
 
 // Each is a plain string, so that a change elsewhere in the address, or a refresh of the page, loads nothing.
 const { range, from, to } = $derived(
   rangeOf({ range: route.param("range"), from: route.param("from"), to: route.param("to") }) ?? initial,
 );
-const [name, id] = $derived([host, pool]);
+const [name, poolId, address] = $derived([host, pool, destination]);
 
 function load(signal: AbortSignal): Promise<History> {
-  const query = endsOf({ range, from, to }, panelTime());
+  const query = { ...endsOf({ range, from, to }, panelTime()), destination: address };
   if (!name) return bodyOf(api.GET("/api/v1/history", { params: { query }, signal }));
-  const params = { path: { name }, query: { ...query, pool: id } };
+  const params = { path: { name }, query: { ...query, pool: poolId } };
   return bodyOf(api.GET("/api/v1/hosts/{name}/history", { params, signal })) as Promise<History>;
 }
 
@@ -57,9 +71,9 @@ function zoomOut(history: History): void {
 }
 </script>
 
-<Section {title} id="history" lead={live.data && `${dayAndTime(live.data.from)} to ${dayAndTime(live.data.to)}`}>
+<Section {title} {id} lead={live.data && `${dayAndTime(live.data.from)} to ${dayAndTime(live.data.to)}`}>
   {#snippet controls()}
-    {#if id}
+    {#if poolId}
       <a class="button" href={route.with({ pool: "" })}>All pools</a>
     {/if}
     {#if live.data}
@@ -68,18 +82,29 @@ function zoomOut(history: History): void {
         <button type="button" onclick={() => zoomOut(history)}>Zoom out</button>
       {/if}
       {#if name}
-        {const query = $derived({ from: history.from, to: history.to, pool: id ?? "", format: "csv" })}
+        {const query = $derived({
+          from: history.from,
+          to: history.to,
+          pool: poolId ?? "",
+          destination: address ?? "",
+          format: "csv",
+        })}
         <a class="button" download="history.csv" href={withQuery(`/api/v1${hostPath(name)}/history`, query)}>CSV</a>
       {/if}
     {/if}
     <Choices name="Time range" {choices} />
   {/snippet}
+  {@render above?.()}
   <Loaded {live} what="the history">
     {#snippet children(history)}
       <div class="stack" aria-busy={live.outdated}>
         {#if history.points.length}
-          <Charts {history} ofOnePool={Boolean(id)} {brief} {zoom} />
+          <Charts {history} of={address ? "destination" : poolId ? "pool" : "hosts"} {brief} {zoom} />
           <small>Drag across a chart to zoom. Grey stretches have no measurement.</small>
+        {:else if address}
+          <Empty title="No history of it in this range">
+            It is kept while a destination is in trouble, or is one of a host's three busiest.
+          </Empty>
         {:else}
           <Empty title="No reports in this range">Try a longer one.</Empty>
         {/if}

@@ -27,6 +27,12 @@ test("no failures is zero, and failures that weren't counted are not", () => {
   expect(plot.measured).toEqual([true, false]);
 });
 
+test("the failures add up to `failed`, or to the four causes of a report that lacks it", () => {
+  const old = { attempted: 90, no_port: 1, refused: 2, timed_out: 3, other: 10 };
+  const points = [old, { ...old, failed: 6 }, { ...old, failed: 20 }].map((connects, at) => point(at, { connects }));
+  expect(failuresPlot(steps(points, 0, 3)).series.at(-1).values).toEqual([10, 0, 14]);
+});
+
 test("a minute without a connect was measured, and has no percentile", () => {
   const search = { count: 0, p50_ns: null, p90_ns: null, p99_ns: null, buckets: {} };
   const [plot] = latencyPlots(steps([point(0, { search })], 0, 1), "search");

@@ -1,4 +1,5 @@
-import type { HistoryPoint } from "../api/types.ts";
+import type { Connects, HistoryPoint } from "../api/types.ts";
+import { failedOf } from "../destinations/destination.ts";
 import { count, nanoseconds, percent } from "../text/numbers.ts";
 import { period } from "../text/time.ts";
 import type { Steps } from "./steps.ts";
@@ -51,12 +52,17 @@ export function connectsPlot(steps: Steps): Plot {
   ]);
 }
 
+/** Not the API's `other`, which also counts connects that a program cancelled, and lacks some that failed. */
+function otherFailures(connects: Connects): number {
+  return Math.max(0, failedOf(connects) - connects.no_port - connects.refused - connects.timed_out);
+}
+
 export function failuresPlot(steps: Steps): Plot {
   return countsPlot(steps, "Failures", [
     series(steps, "no port", "--critical-fill", (point) => point.connects?.no_port),
     series(steps, "refused", "--warning-fill", (point) => point.connects?.refused),
     series(steps, "timed out", "--violet", (point) => point.connects?.timed_out),
-    series(steps, "other", "--calm-fill", (point) => point.connects?.other),
+    series(steps, "other", "--calm-fill", ({ connects }) => connects && otherFailures(connects)),
   ]);
 }
 

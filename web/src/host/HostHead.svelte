@@ -40,7 +40,7 @@ async function retire(): Promise<void> {
       <Mute host={name} until={host.muted_until} />
       {#if session.isAdmin}
         <Confirm verb="Retire" subject={name} change={retire}>
-          It leaves the fleet until it reports again. Its history stays.
+          It leaves the fleet until it reports again, and its open incidents are closed. Its history stays.
         </Confirm>
       {/if}
     </div>

@@ -10,12 +10,14 @@ import { nameOf } from "../pools/pool.ts";
 import Few from "../ui/Few.svelte";
 import Loaded from "../ui/Loaded.svelte";
 import Section from "../ui/Section.svelte";
-import { SEVERITIES, WORST_FIRST } from "../ui/severity.ts";
+import { SEVERITIES } from "../ui/severity.ts";
 import Coverage from "./Coverage.svelte";
+import Destinations from "./Destinations.svelte";
 import HostHead from "./HostHead.svelte";
 import Namespaces from "./Namespaces.svelte";
 import Pools from "./Pools.svelte";
 import Probes from "./Probes.svelte";
+import { subjectNames } from "./subjects.ts";
 
 const { name }: { name: string } = $props();
 
@@ -26,7 +28,7 @@ const live = new Live((signal) => bodyOf(api.GET("/api/v1/hosts/{name}", { param
 const severity = $derived(live.data && !live.error ? live.data.severity : "unknown");
 </script>
 
-<Tab title={name} status={{ severity, text: SEVERITIES[severity].label }} />
+<Tab title={name} status={{ tone: severity, text: SEVERITIES[severity].label }} />
 
 {#if !live.data && live.error}
   <h1>{name}</h1>
@@ -36,22 +38,21 @@ const severity = $derived(live.data && !live.error ? live.data.severity : "unkno
     {const { report } = $derived(host)}
     {const poolWith = (id: string | null) => report.pools?.find((pool) => pool.id === id)}
     {const charted = $derived(poolWith(route.param("pool")))}
-    {const findings = $derived(
-      WORST_FIRST.flatMap((each) => report.findings.filter((finding) => finding.severity === each)),
-    )}
+    {const names = $derived(subjectNames(report))}
     <HostHead {host} stale={Boolean(live.error)} />
-    {#if findings.length}
+    {#if report.findings.length}
       <Section title="Findings">
-        <Few items={findings} first={3}>
+        <Few items={report.findings} first={3}>
           {#snippet children(shown)}
             {#each shown as finding}
-              <FindingCard {finding} pool={poolWith(finding.pool)} reportedAt={report.time} />
+              <FindingCard {finding} pool={poolWith(finding.pool)} reportedAt={report.time} {names} />
             {/each}
           {/snippet}
         </Few>
       </Section>
     {/if}
     <OpenIncidents host={name} />
+    <Destinations {report} />
     <Pools {report} />
     <HistorySection
       title={route.param("pool") ? `History of ${charted ? nameOf(charted) : "one pool"}` : "History"}

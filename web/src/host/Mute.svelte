@@ -10,6 +10,8 @@ import Form from "../ui/Form.svelte";
 
 const { host, until }: { host: string; until: string | null } = $props();
 const HOURS = [0.5, 1, 4, 8, 24, 72, 168];
+const AFTERWARDS =
+  "If trouble begins or gets worse meanwhile, and is still there then, it alerts. “Resolved” is sent even while muted.";
 
 let hours = $state(1);
 
@@ -27,7 +29,7 @@ const unmute = (): Promise<unknown> => bodyOf(api.DELETE("/api/v1/hosts/{name}/m
   <Dialog label="Mute" title="Mute {host}">
     {#snippet children(close)}
       <Form submit="Mute" change={mute} done={close} cancel={close}>
-        <Field label="Send no alerts for" hint="Until {dayAndTime(end)}. What is still open then alerts again.">
+        <Field label="Mute it for" hint="Until {dayAndTime(end)}. {AFTERWARDS}">
           <select bind:value={hours}>
             {#each HOURS as value}
               <option {value}>{duration(value * 3600)}</option>

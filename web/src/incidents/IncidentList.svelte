@@ -1,10 +1,10 @@
 <script lang="ts">
 import type { Incident } from "../api/types.ts";
 import { incidentPath } from "../app/router.svelte.ts";
-import Badge from "../ui/Badge.svelte";
 import When from "../ui/When.svelte";
+import IncidentBadge from "./IncidentBadge.svelte";
 import IncidentState from "./IncidentState.svelte";
-import { subjectOf } from "./incident.ts";
+import { placeOf, titleOf } from "./incident.ts";
 
 const { incidents }: { incidents: Incident[] } = $props();
 </script>
@@ -12,10 +12,10 @@ const { incidents }: { incidents: Incident[] } = $props();
 <ul class="card rows">
   {#each incidents as incident (incident.id)}
     <li>
-      <Badge severity={incident.severity} />
+      <IncidentBadge {incident} />
       <a class="name" href={incidentPath(incident.id)}>
-        <strong>{subjectOf(incident)}</strong>
-        {incident.summary}
+        <strong>{placeOf(incident)}</strong>
+        {titleOf(incident)}
       </a>
       <small class="row">
         <IncidentState {incident} />
@@ -23,6 +23,7 @@ const { incidents }: { incidents: Incident[] } = $props();
           <When time={incident.opened_at} />
         {/if}
       </small>
+      <small class="summary" title={incident.summary}>{incident.summary}</small>
     </li>
   {/each}
 </ul>
@@ -30,7 +31,7 @@ const { incidents }: { incidents: Incident[] } = $props();
 <style>
 li {
   display: grid;
-  grid-template-columns: 6.25rem minmax(0, 1fr) auto;
+  grid-template-columns: 6.5rem minmax(0, 1fr) auto;
   gap: 0.125rem 0.5rem;
   align-items: baseline;
   padding-block: 0.625rem;
@@ -41,7 +42,13 @@ a.name {
 strong {
   margin-right: 0.25rem;
 }
-small {
+.summary {
+  grid-column: 2 / -1;
+  overflow: hidden;
+  text-overflow: ellipsis;
+  white-space: nowrap;
+}
+.row {
   row-gap: 0;
   justify-content: end;
   padding-left: 1rem;
@@ -53,6 +60,9 @@ small {
   }
   a {
     grid-area: 2 / 1 / auto / -1;
+  }
+  .summary {
+    grid-column: 1 / -1;
   }
 }
 </style>

@@ -3,23 +3,22 @@ import { api, bodyOf } from "../api/client.ts";
 import { Live } from "../api/live.svelte.ts";
 import { session } from "../api/session.svelte.ts";
 import { clock } from "../app/clock.svelte.ts";
-import { hostPath, incidentPath } from "../app/router.svelte.ts";
+import { destinationPath, hostPath, incidentPath } from "../app/router.svelte.ts";
 import Tab from "../app/Tab.svelte";
-import type { Status } from "../fleet/verdict.ts";
+import DestinationHistory from "../destinations/DestinationHistory.svelte";
+import Spread from "../destinations/Spread.svelte";
 import HistorySection from "../history/HistorySection.svelte";
 import Mute from "../host/Mute.svelte";
-import FindingCard from "../pools/FindingCard.svelte";
-import PoolDetail from "../pools/PoolDetail.svelte";
 import { dayAndTime } from "../text/time.ts";
 import ActionButton from "../ui/ActionButton.svelte";
-import Badge from "../ui/Badge.svelte";
 import CopyButton from "../ui/CopyButton.svelte";
 import Loaded from "../ui/Loaded.svelte";
 import Notice from "../ui/Notice.svelte";
 import Section from "../ui/Section.svelte";
-import { SEVERITIES } from "../ui/severity.ts";
+import IncidentBadge from "./IncidentBadge.svelte";
 import IncidentState from "./IncidentState.svelte";
-import { rangeAround, subjectOf } from "./incident.ts";
+import { isAtItsWorst, placeOf, rangeAround, statusNow, titleOf } from "./incident.ts";
+import Moment from "./Moment.svelte";
 import { asMarkdown } from "./markdown.ts";
 import Timeline from "./Timeline.svelte";
 
@@ -28,32 +27,37 @@ const params = $derived({ path: { id } });
 
 const live = new Live((signal) => bodyOf(api.GET("/api/v1/incidents/{id}", { params, signal })), { every: 15 });
 
-const status = $derived.by((): Status | undefined => {
-  if (!live.data || live.data.resolved_at) return undefined;
-  return { severity: live.data.severity, text: SEVERITIES[live.data.severity].label };
-});
-
 const acknowledge = (): Promise<unknown> => bodyOf(api.POST("/api/v1/incidents/{id}/acknowledge", { params }));
 </script>
 
-<Tab title={live.data ? `Incident on ${subjectOf(live.data)}` : "Incident"} {status} />
+<Tab title={live.data ? `Incident on ${placeOf(live.data)}` : "Incident"} status={live.data && statusNow(live.data)} />
 
 {#if !live.data && live.error}
   <h1>Incident</h1>
 {/if}
 <Loaded {live} what="the incident">
   {#snippet children(incident)}
-    {const { host, worst, resolved_at, acknowledged_at, acknowledged_by } = $derived(incident)}
+    {const { host, state, worst, present, spread, advice, calm_since, resolved_at, acknowledged_at, acknowledged_by } =
+      $derived(incident)}
+    {const destination = $derived((present ?? worst).finding?.destination)}
+    {const initial = $derived(rangeAround(incident, clock.now))}
     <div class="row spread">
       <div>
         <h1>
           Incident:
-          <a href={host ? hostPath(host) : incident.display ? "/displays" : "/settings"}>{subjectOf(incident)}</a>
+          <a href={host ? hostPath(host) : incident.display ? "/displays" : "/settings"}>{placeOf(incident)}</a>
         </h1>
+        <p class="subject">
+          {#if destination}
+            <a href={destinationPath(destination)}>{titleOf(incident)}</a>
+          {:else}
+            {titleOf(incident)}
+          {/if}
+        </p>
         <p class="row muted state">
-          <Badge severity={incident.severity} />
+          <IncidentBadge {incident} />
           <IncidentState {incident} />
-          <span>Began {dayAndTime(incident.opened_at)}</span>
+          <span>{resolved_at ? "Began " : ""}{dayAndTime(incident.opened_at)}</span>
           {#if acknowledged_by}
             <span>Acknowledged by {acknowledged_by}</span>
           {/if}
@@ -70,29 +74,54 @@ const acknowledge = (): Promise<unknown> => bodyOf(api.POST("/api/v1/incidents/{
       </div>
     </div>
 
-    <Section title="At the worst moment" lead={dayAndTime(worst.time)}>
-      {#if worst.finding}
-        <FindingCard finding={worst.finding} pool={worst.pool} reportedAt={worst.time} />
-      {:else}
-        <Notice severity={incident.severity}>
-          <p><strong>{incident.summary}</strong></p>
-          <p>{incident.advice}</p>
-        </Notice>
-      {/if}
-      {#if worst.pool}
-        <div class="card padded"><PoolDetail pool={worst.pool} reportedAt={worst.time} /></div>
-      {/if}
-    </Section>
+    {#if present}
+      <Section title={isAtItsWorst(incident) ? "Now, and at its worst" : "Now"} lead="As of {dayAndTime(present.time)}">
+        {#if spread}
+          <div class="card padded"><Spread {spread} /></div>
+        {/if}
+        <Moment moment={present} cures {advice} />
+      </Section>
+    {:else if state !== "resolved"}
+      <Section title="Now">
+        {#if calm_since}
+          <Notice severity="recovering">
+            The trouble has been gone since {dayAndTime(calm_since)}. The incident resolves if it stays away.
+          </Notice>
+        {:else}
+          <Notice severity="unknown"
+            >It can't be measured now. The incident stays open until it is seen to be gone.</Notice
+          >
+        {/if}
+      </Section>
+    {/if}
+    {#if !isAtItsWorst(incident)}
+      <Section title="At the worst moment" lead={dayAndTime(worst.time)}>
+        <Moment moment={worst} cures={!present} {advice} />
+      </Section>
+    {/if}
 
     <Section title="Timeline"><Timeline timeline={incident.timeline} /></Section>
 
-    {#if host}
-      <HistorySection title="The host around that time" {host} initial={rangeAround(incident, clock.now)} brief />
+    {#if host && destination}
+      <DestinationHistory
+        title="Connects to {incident.subject_name ?? destination}"
+        address={destination}
+        hosts={[host]}
+        initialHost={host}
+        {initial}
+      />
+    {/if}
+    {#if host && (!destination || worst.pool)}
+      <HistorySection title="The host around that time" id="host-history" {host} {initial} brief />
     {/if}
   {/snippet}
 </Loaded>
 
 <style>
+.subject {
+  margin-top: 0.25rem;
+  font-size: 1.0625rem;
+}
 .state {
   gap: 0 1rem;
   margin-top: 0.375rem;

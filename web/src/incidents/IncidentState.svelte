@@ -4,7 +4,8 @@ import { clock } from "../app/clock.svelte.ts";
 import { between } from "../text/time.ts";
 
 const { incident }: { incident: Incident } = $props();
-const { drill, opened_at, calm_since, resolved_at, acknowledged_at, muted_until } = $derived(incident);
+const { severity, present_severity, flapping, drill, opened_at, resolved_at, acknowledged_at, muted_until } =
+  $derived(incident);
 </script>
 
 {#if drill}
@@ -13,8 +14,11 @@ const { drill, opened_at, calm_since, resolved_at, acknowledged_at, muted_until 
 {#if resolved_at}
   <span>Resolved after {between(opened_at, resolved_at)}</span>
 {:else}
-  {#if calm_since}
-    <span class="tag" title="It resolves if the trouble stays away.">calm for {between(calm_since, clock.now)}</span>
+  {#if present_severity !== severity}
+    <span class="tag">{severity} at its worst</span>
+  {/if}
+  {#if flapping}
+    <span class="tag" title="It keeps returning.">flapping</span>
   {/if}
   {#if muted_until}
     <span class="tag">muted</span>
@@ -22,5 +26,5 @@ const { drill, opened_at, calm_since, resolved_at, acknowledged_at, muted_until 
   {#if acknowledged_at}
     <span class="tag">acknowledged</span>
   {/if}
-  <span>Open for {between(opened_at, clock.now)}</span>
+  <span>Began {between(opened_at, clock.now)} ago</span>
 {/if}

@@ -8,13 +8,18 @@ import Loaded from "../ui/Loaded.svelte";
 import PageHead from "../ui/PageHead.svelte";
 import Section from "../ui/Section.svelte";
 import IncidentList from "./IncidentList.svelte";
-import { listIncidents, worstFirst } from "./incident.ts";
+import { listIncidents } from "./incident.ts";
 
 const host = $derived(route.param("host") || undefined);
 const cursor = $derived(route.param("cursor") || undefined);
 
-const open = new Live((signal) => listIncidents({ state: "open", host, limit: 1000 }, signal), { every: 15 });
+const open = new Live((signal) => listIncidents({ state: "open", order: "worst", host, limit: 1000 }, signal), {
+  every: 15,
+});
 const past = new Live((signal) => listIncidents({ state: "resolved", host, cursor, limit: 50 }, signal), { every: 60 });
+
+// A resolved incident reopens under the same id, and the open ones are loaded more often.
+const openIds = $derived(new Set(open.data?.incidents.map(({ id }) => id)));
 </script>
 
 <Tab title="Incidents" />
@@ -36,13 +41,13 @@ const past = new Live((signal) => listIncidents({ state: "resolved", host, curso
   <Loaded live={open} what="the open incidents">
     {#snippet children({ incidents, next })}
       {#if incidents.length}
-        <Few items={worstFirst(incidents)} first={30}>
+        <Few items={incidents} first={30}>
           {#snippet children(shown)}
             <IncidentList incidents={shown} />
           {/snippet}
         </Few>
         {#if next}
-          <small>These are the newest 1,000; more are open.</small>
+          <small>These are the worst 1,000; more are open.</small>
         {/if}
       {:else}
         <Empty title="No open incident" />
@@ -54,8 +59,9 @@ const past = new Live((signal) => listIncidents({ state: "resolved", host, curso
 <Section title="Past" id="past">
   <Loaded live={past} what="the past incidents">
     {#snippet children({ incidents, next })}
-      {#if incidents.length}
-        <IncidentList {incidents} />
+      {const resolved = $derived(incidents.filter(({ id }) => !openIds.has(id)))}
+      {#if resolved.length}
+        <IncidentList incidents={resolved} />
       {:else}
         <Empty title="No past incident">To see the alarms work, run <code>portgauge drill</code> on a host.</Empty>
       {/if}

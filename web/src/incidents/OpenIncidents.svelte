@@ -2,30 +2,29 @@
 <script lang="ts">
 import { Live } from "../api/live.svelte.ts";
 import { withQuery } from "../app/router.svelte.ts";
-import { count } from "../text/numbers.ts";
 import Loaded from "../ui/Loaded.svelte";
 import Section from "../ui/Section.svelte";
 import IncidentList from "./IncidentList.svelte";
-import { listIncidents, worstFirst } from "./incident.ts";
+import { listIncidents } from "./incident.ts";
 
 const { host }: { host?: string } = $props();
 const SHOWN = 4;
 
-const live = new Live((signal) => listIncidents({ state: "open", host, limit: 1000 }, signal), { every: 15 });
+const live = new Live((signal) => listIncidents({ state: "open", order: "worst", host, limit: SHOWN }, signal), {
+  every: 15,
+});
 </script>
 
 {#if live.data ? live.data.incidents.length : live.error}
   <Section title="Open incidents">
     {#snippet controls()}
-      {#if live.data && live.data.incidents.length > SHOWN}
-        <a href={withQuery("/incidents", { host: host ?? "" })}>
-          All {count(live.data.incidents.length)}{live.data.next ? "+" : ""}
-        </a>
+      {#if live.data?.next}
+        <a href={withQuery("/incidents", { host: host ?? "" })}>All open incidents</a>
       {/if}
     {/snippet}
     <Loaded {live} what="the incidents">
       {#snippet children({ incidents })}
-        <IncidentList incidents={worstFirst(incidents).slice(0, SHOWN)} />
+        <IncidentList {incidents} />
       {/snippet}
     </Loaded>
   </Section>

@@ -9,7 +9,7 @@ const { timeline }: { timeline: IncidentDetail["timeline"] } = $props();
   {#each timeline as { time, event, text }}
     <li>
       <span class="muted"><When {time} /></span>
-      <strong class="sentence">{event}</strong>
+      <strong class="sentence">{event.replaceAll("-", " ")}</strong>
       <p>{text}</p>
     </li>
   {/each}

@@ -1,8 +1,8 @@
 import { api, bodyOf } from "../api/client.ts";
-import type { Incident } from "../api/types.ts";
+import type { Incident, IncidentDetail } from "../api/types.ts";
 import type { Range } from "../history/range.ts";
 import { timestamp } from "../text/time.ts";
-import { WORST_FIRST } from "../ui/severity.ts";
+import { type Status, TONES } from "../ui/severity.ts";
 
 interface Page {
   incidents: Incident[];
@@ -11,6 +11,7 @@ interface Page {
 
 interface Query {
   state: "open" | "resolved";
+  order?: "worst";
   host?: string;
   limit?: number;
   cursor?: string;
@@ -20,12 +21,26 @@ export function listIncidents(query: Query, signal: AbortSignal): Promise<Page> 
   return bodyOf(api.GET("/api/v1/incidents", { params: { query }, signal })) as Promise<Page>;
 }
 
-export function worstFirst(incidents: Incident[]): Incident[] {
-  return WORST_FIRST.flatMap((severity) => incidents.filter((incident) => incident.severity === severity));
+/** The host or the display that it is on, or else the panel. */
+export function placeOf({ host, display }: Incident): string {
+  return host ?? (display ? `Display ${display}` : "Panel");
 }
 
-export function subjectOf({ host, display }: Incident): string {
-  return host ?? (display ? `Display ${display}` : "Panel");
+/** "Refused connects · db.internal (10.0.4.12:5432)" */
+export function titleOf({ label, subject_name }: Incident): string {
+  return subject_name ? `${label} · ${subject_name}` : label;
+}
+
+/** How it is now, unless it is resolved. */
+export function statusNow({ state, present_severity }: Incident): Status | undefined {
+  if (state === "resolved") return undefined;
+  const tone = state === "recovering" ? state : present_severity;
+  return { tone, text: state === "not-known" ? "Not known" : TONES[tone].label };
+}
+
+/** Whether the trouble is now just as it was at its worst, so that one account serves for both. */
+export function isAtItsWorst({ present, worst }: IncidentDetail): boolean {
+  return JSON.stringify({ ...present, time: 0 }) === JSON.stringify({ ...worst, time: 0 });
 }
 
 /** From half an hour before it to half an hour after, or to now. */

@@ -1,9 +1,9 @@
-import type { Finding, IncidentDetail, Pool } from "../api/types.ts";
+import type { Finding, IncidentDetail, Moment } from "../api/types.ts";
 import { holdersOf, nameOf, originOf, portsOf } from "../pools/pool.ts";
 import { shareOf, whereIs } from "../pools/process.ts";
 import { count } from "../text/numbers.ts";
 import { between, timestamp } from "../text/time.ts";
-import { subjectOf } from "./incident.ts";
+import { isAtItsWorst, placeOf, statusNow } from "./incident.ts";
 
 /** Keeps a text one line of plain text. An underscore inside a word means nothing to Markdown, so it stays. */
 export function plain(text: string): string {
@@ -22,7 +22,7 @@ function list(items: Part[]): string {
   return items.flatMap((item) => (item ? [`- ${plain(item)}`] : [])).join("\n");
 }
 
-function evidenceOf(finding: Finding | null, pool: Pool | null): Part[] {
+function evidenceOf({ finding, pool }: Moment): Part[] {
   const held = pool?.held && holdersOf(pool).map(({ label, ports }) => `${portsOf(pool, ports)} ${label}`);
   return [
     pool && `Pool: ${nameOf(pool)}, ${originOf(pool)}`,
@@ -32,37 +32,56 @@ function evidenceOf(finding: Finding | null, pool: Pool | null): Part[] {
     ...(finding?.processes ?? []).map((process) =>
       [`Process: ${process.name}`, whereIs(process), shareOf(process)].filter(Boolean).join(" · "),
     ),
+    ...(finding?.affects ?? []).map((subject) => `Also affects: ${subject}`),
+    finding?.affects_omitted ? `Also affects ${count(finding.affects_omitted)} more` : null,
   ];
 }
 
-function curesOf({ relief, relief_command, relief_undo, fix, fix_snippet }: Finding): Part[] {
+function momentOf(title: string, moment: Moment): Part[] {
+  const { time, severity, headline, summary } = moment;
+  return [
+    `## ${title}, ${timestamp(time)}`,
+    plain(`Severity ${severity}: ${headline}. ${summary}`),
+    list(evidenceOf(moment)),
+  ];
+}
+
+function curesOf({ relief, relief_command, relief_undo, fix, fix_snippet, ignore }: Finding): Part[] {
   return [
     relief && `**Relief:** ${plain(relief)}`,
     relief_command && fenced(relief_command),
     relief_undo && `To undo it:\n\n${fenced(relief_undo)}`,
     `**Fix:** ${plain(fix)}`,
     fix_snippet && fenced(fix_snippet),
+    ignore && `If this is expected, ignore it with:\n\n${fenced(ignore)}`,
   ];
 }
 
 /** An incident for a post-mortem. Times are in UTC, since its readers may be anywhere. */
 export function asMarkdown(incident: IncidentDetail, url: string): string {
-  const { severity, code, drill, opened_at, resolved_at, timeline, worst, advice } = incident;
-  const evidence = list(evidenceOf(worst.finding, worst.pool));
+  const { label, code, subject_name, severity, drill, flapping, opened_at, resolved_at } = incident;
+  const { timeline, worst, present, spread, advice } = incident;
+  const { finding } = present ?? worst;
   const parts: Part[] = [
-    `# ${plain(`${subjectOf(incident)}: ${incident.summary}`)}`,
+    `# ${plain(`${placeOf(incident)}: ${incident.headline}`)}`,
     list([
-      `Severity: ${severity}${drill ? " (a drill)" : ""}`,
-      `Cause: ${code}`,
+      `Cause: ${label === code ? code : `${label} (${code})`}`,
+      subject_name && `Subject: ${subject_name}`,
+      `Worst severity: ${severity}${drill ? " (a drill)" : ""}`,
       `Opened: ${timestamp(opened_at)}`,
-      resolved_at ? `Resolved: ${timestamp(resolved_at)}, after ${between(opened_at, resolved_at)}` : "Still open",
+      resolved_at
+        ? `Resolved: ${timestamp(resolved_at)}, after ${between(opened_at, resolved_at)}`
+        : `Still open. Now: ${statusNow(incident)?.text.toLowerCase()}`,
+      flapping && "Flapping: it keeps returning",
+      spread && `Across the fleet: ${spread.text}`,
     ]),
     `<${url}>`,
     "## Timeline",
     list(timeline.map(({ time, event, text }) => `${timestamp(time)} ${event}: ${text}`)),
-    evidence && `## At the worst moment, ${timestamp(worst.time)}\n\n${evidence}`,
-    (worst.finding || advice) && "## What to do",
-    ...(worst.finding ? curesOf(worst.finding) : [advice && plain(advice)]),
+    ...(present && !isAtItsWorst(incident) ? momentOf("Now", present) : []),
+    ...momentOf("At the worst moment", worst),
+    (finding || advice) && "## What to do",
+    ...(finding ? curesOf(finding) : [advice && plain(advice)]),
   ];
   return `${parts.filter(Boolean).join("\n\n")}\n`;
 }

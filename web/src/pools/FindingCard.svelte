@@ -2,13 +2,32 @@
 <script lang="ts">
 import type { Finding, Pool } from "../api/types.ts";
 import { count, counted } from "../text/numbers.ts";
+import { clockTime } from "../text/time.ts";
 import Badge from "../ui/Badge.svelte";
 import Code from "../ui/Code.svelte";
 import Explained from "../ui/Explained.svelte";
-import { nameOf, outlookOf } from "./pool.ts";
+import Few from "../ui/Few.svelte";
+import { nameOf } from "./pool.ts";
 import { shareOf, whereIs } from "./process.ts";
 
-const { finding, pool, reportedAt }: { finding: Finding; pool?: Pool | null; reportedAt: string } = $props();
+interface Props {
+  finding: Finding;
+  pool?: Pool | null;
+  reportedAt: string;
+  /** Whether to say what to do. */
+  cures?: boolean;
+  /** Names for the subjects that it affects. */
+  names?: Map<string, string>;
+}
+
+const { finding, pool, reportedAt, cures = true, names }: Props = $props();
+const { expected, affects = [], affects_omitted } = $derived(finding);
+
+const about = $derived([
+  finding.label,
+  finding.subject_name || (pool && nameOf(pool)),
+  finding.namespace && finding.namespace !== "host" && `in ${finding.namespace}`,
+]);
 </script>
 
 <article class="card" data-severity={finding.severity === "ok" ? "unknown" : finding.severity}>
@@ -19,14 +38,15 @@ const { finding, pool, reportedAt }: { finding: Finding; pool?: Pool | null; rep
       {:else}
         <Badge severity={finding.severity} />
       {/if}
-      {#if pool}
-        <small>{[nameOf(pool), outlookOf(pool, reportedAt)].filter(Boolean).join(" · ")}</small>
-      {/if}
-      {#if finding.namespace && finding.namespace !== "host"}
-        <small>in {finding.namespace}</small>
-      {/if}
+      <small>{about.filter(Boolean).join(" · ")}</small>
     </p>
-    <p class="summary"><Explained text={finding.summary} /></p>
+    <h3>
+      {finding.headline}
+      {#if expected}
+        <span class="muted">· {expected.text} at {clockTime(Date.parse(reportedAt) + expected.in_s * 1000)}</span>
+      {/if}
+    </h3>
+    <p><Explained text={finding.summary} /></p>
   </header>
 
   <dl class="rows">
@@ -55,7 +75,24 @@ const { finding, pool, reportedAt }: { finding: Finding; pool?: Pool | null; rep
         </dd>
       </div>
     {/if}
-    {#if finding.relief}
+    {#if affects.length || affects_omitted}
+      <div>
+        <dt>Also affects</dt>
+        <dd class="affects">
+          <Few items={affects} first={3}>
+            {#snippet children(shown)}
+              {#each shown as subject}
+                <p>{names?.get(subject) ?? subject}</p>
+              {/each}
+            {/snippet}
+          </Few>
+          {#if affects_omitted}
+            <p><small>The report leaves out {count(affects_omitted)} more.</small></p>
+          {/if}
+        </dd>
+      </div>
+    {/if}
+    {#if cures && finding.relief}
       <div>
         <dt>Right now</dt>
         <dd class="stack">
@@ -77,20 +114,34 @@ const { finding, pool, reportedAt }: { finding: Finding; pool?: Pool | null; rep
         </dd>
       </div>
     {/if}
-    <div>
-      <dt>Lasting fix</dt>
-      <dd class="stack">
-        <p><Explained text={finding.fix} /></p>
-        {#if finding.fix_snippet}
-          <Code text={finding.fix_snippet} what="the fix" />
-        {/if}
-        <small
-          ><a href="/docs/findings.md#{encodeURIComponent(finding.code)}"
-            >More on {finding.code} in the manual</a
-          ></small
-        >
-      </dd>
-    </div>
+    {#if cures}
+      <div>
+        <dt>Lasting fix</dt>
+        <dd class="stack">
+          <p><Explained text={finding.fix} /></p>
+          {#if finding.fix_snippet}
+            <Code text={finding.fix_snippet} what="the fix" />
+          {/if}
+          <small
+            ><a href="/docs/findings.md#{encodeURIComponent(finding.code)}"
+              >More on {finding.code} in the manual</a
+            ></small
+          >
+        </dd>
+      </div>
+    {/if}
+    <!-- Advice raises no alarm, so there is nothing to ignore. -->
+    {#if cures && finding.ignore && finding.severity !== "ok"}
+      <div>
+        <dt>To ignore it</dt>
+        <dd class="stack">
+          <p>
+            If this is expected, <a href="/docs/destinations.md#ignoring">give the host's collector this setting</a>.
+          </p>
+          <Code text={finding.ignore} what="the setting that ignores it" />
+        </dd>
+      </div>
+    {/if}
   </dl>
 </article>
 
@@ -102,11 +153,15 @@ article {
 header {
   background: var(--tint);
 }
-.summary {
-  margin-top: 0.375rem;
+h3 {
+  margin-block: 0.25rem 0.125rem;
   font-size: 1.125rem;
+}
+h3 span {
   font-weight: 500;
-  line-height: 1.4;
+}
+.affects :global(button) {
+  margin-left: -0.75rem;
 }
 dl > div {
   display: grid;

@@ -1,4 +1,5 @@
 import type { Pool } from "../api/types.ts";
+import { withName } from "../destinations/destination.ts";
 import { count } from "../text/numbers.ts";
 import { clockTime, dayAndTime } from "../text/time.ts";
 
@@ -19,8 +20,8 @@ function sourceOf({ source }: Pool): string {
 
 /** Its destination, or what else its sockets have in common. */
 export function nameOf(pool: Pool): string {
-  if (pool.destination === "*") return "any new destination";
-  return pool.destination ?? `${pool.protocol.toUpperCase()} from ${sourceOf(pool)}`;
+  if (pool.destination) return withName(pool.destination, pool.destination_name);
+  return `${pool.protocol.toUpperCase()} from ${sourceOf(pool)}`;
 }
 
 /** What tells it from others of the same name. */
@@ -34,13 +35,6 @@ export function originOf(pool: Pool): string {
 /** A count of its ports, marked if it was inferred. */
 export function portsOf(pool: Pool, ports: number): string {
   return `${pool.exact ? "" : "≈"}${count(ports)}`;
-}
-
-/** "297 ports left for 10.0.4.12:443, and runs out around 14:36 CET" */
-export function headroomOf(pool: Pool, reportedAt: string): string {
-  const outlook = outlookOf(pool, reportedAt);
-  const left = `${portsOf(pool, pool.free)} ${pool.free === 1 ? "port" : "ports"} left`;
-  return `${left} for ${nameOf(pool)}${outlook ? `, and ${outlook}` : ""}`;
 }
 
 /** "runs out around 14:36 CET", from the forecast of a report made at that time. */

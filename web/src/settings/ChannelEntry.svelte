@@ -15,11 +15,12 @@ const { channel }: { channel: Channel } = $props();
 const { name, kind, url_host, min_severity, hosts, waiting, delivered_at, error } = $derived(channel);
 const params = $derived({ path: { id: channel.id } });
 
-let tested = $state<{ delivered: boolean; error: string | null }>();
+// A test that fails shows in the channel's own `error`, which the panel clears when the channel is fixed.
+let testDelivered = $state(false);
 
 async function test(): Promise<void> {
-  tested = undefined;
-  tested = await bodyOf(api.POST("/api/v1/channels/{id}/test", { params }));
+  testDelivered = false;
+  testDelivered = (await bodyOf(api.POST("/api/v1/channels/{id}/test", { params }))).delivered;
 }
 
 const remove = (): Promise<unknown> => bodyOf(api.DELETE("/api/v1/channels/{id}", { params }));
@@ -39,9 +40,9 @@ const remove = (): Promise<unknown> => bodyOf(api.DELETE("/api/v1/channels/{id}"
     {/if}
     {waiting ? ` · ${counted(waiting, "alert")} waiting` : ""}
     <span class="outcome" role="status">
-      {#if error || tested?.error}
-        <Badge severity="critical" label="Failing" /> {error ?? tested?.error}
-      {:else if tested?.delivered}
+      {#if error}
+        <Badge severity="critical" label="Failing" /> {error}
+      {:else if testDelivered}
         <Badge severity="ok" label="Test delivered" />
       {/if}
     </span>
@@ -49,7 +50,7 @@ const remove = (): Promise<unknown> => bodyOf(api.DELETE("/api/v1/channels/{id}"
   <ActionButton label="Send a test" change={test} />
   <Dialog label="Edit" title="Edit {name}">
     {#snippet children(close)}
-      <ChannelForm {channel} {close} />
+      <ChannelForm {channel} {close} saved={() => (testDelivered = false)} />
     {/snippet}
   </Dialog>
   <Confirm verb="Remove" subject={name} change={remove}>It gets no more alerts, not even those that wait.</Confirm>

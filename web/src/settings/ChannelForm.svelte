@@ -8,7 +8,7 @@ import HostPattern from "../ui/HostPattern.svelte";
 import { KINDS, LEVELS } from "./kinds.ts";
 import ShownOnce from "./ShownOnce.svelte";
 
-const { channel, close }: { channel?: Channel; close: () => void } = $props();
+const { channel, close, saved }: { channel?: Channel; close: () => void; saved?: () => void } = $props();
 const given = untrack(() => channel);
 
 let kind = $state<ChannelKind>(given?.kind ?? "slack");
@@ -39,7 +39,7 @@ async function save(): Promise<void> {
 {#if madeKey}
   <ShownOnce secret={madeKey} what="the signing key" {close}>Your receiver checks each alert with it.</ShownOnce>
 {:else}
-  <Form submit={given ? "Save" : "Add"} change={save} cancel={close}>
+  <Form submit={given ? "Save" : "Add"} change={save} done={saved} cancel={close}>
     {#if !given}
       <Field label="Kind">
         <select bind:value={kind}>
@@ -50,7 +50,10 @@ async function save(): Promise<void> {
       </Field>
     {/if}
     <Field label="Name"><input required maxlength="100" bind:value={name}></Field>
-    <Field label="URL" hint="{service.url} It is never shown again.">
+    <Field
+      label="URL"
+      hint="{service.url} It is never shown again.{given?.error ? " A new one is tried at once." : ""}"
+    >
       <input
         type="url"
         required={!given && !pages}
@@ -83,6 +86,7 @@ async function save(): Promise<void> {
       <HostPattern bind:value={hosts} />
       <label class="check"><input type="checkbox" bind:checked={drills}> Drills too</label>
       <label class="check"><input type="checkbox" bind:checked={displays}> Displays that stop fetching too</label>
+      <small>Trouble that is open now is sent too, if it passes these filters and its host is not muted.</small>
     {/if}
   </Form>
 {/if}

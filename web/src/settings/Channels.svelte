@@ -8,7 +8,7 @@ import Section from "../ui/Section.svelte";
 import ChannelEntry from "./ChannelEntry.svelte";
 import ChannelForm from "./ChannelForm.svelte";
 
-const live = new Live((signal) => bodyOf(api.GET("/api/v1/channels", { signal })), { every: 30 });
+const live = new Live((signal) => bodyOf(api.GET("/api/v1/channels", { signal })), { every: 15 });
 </script>
 
 <Section title="Alert channels" id="channels" lead="Slack, Discord, ntfy, PagerDuty, a webhook, or a heartbeat.">

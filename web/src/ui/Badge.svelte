@@ -1,14 +1,13 @@
 <script lang="ts">
-import type { Severity } from "../api/types.ts";
 import SeverityIcon from "./SeverityIcon.svelte";
-import { SEVERITIES } from "./severity.ts";
+import { TONES, type Tone } from "./severity.ts";
 
-const { severity, label }: { severity: Severity; label?: string } = $props();
+const { severity, label }: { severity: Tone; label?: string } = $props();
 </script>
 
 <span class="badge toned" data-severity={severity}>
   <span aria-hidden="true"><SeverityIcon {severity} /></span>
-  {label ?? SEVERITIES[severity].label}
+  {label ?? TONES[severity].label}
 </span>
 
 <style>

@@ -1,9 +1,9 @@
 <script lang="ts">
 import type { Snippet } from "svelte";
-import type { Severity } from "../api/types.ts";
 import SeverityIcon from "./SeverityIcon.svelte";
+import type { Tone } from "./severity.ts";
 
-const { severity, children }: { severity: Severity; children: Snippet } = $props();
+const { severity, children }: { severity: Tone; children: Snippet } = $props();
 </script>
 
 <div class="notice" data-severity={severity} role={severity === "critical" ? "alert" : "status"}>

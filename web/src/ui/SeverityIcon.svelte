@@ -1,13 +1,12 @@
 <script lang="ts">
-import type { Severity } from "../api/types.ts";
-import { SEVERITIES } from "./severity.ts";
+import { TONES, type Tone } from "./severity.ts";
 
-const { severity }: { severity: Severity } = $props();
+const { severity }: { severity: Tone } = $props();
 </script>
 
-<svg viewBox="0 0 16 16" role="img" aria-label={SEVERITIES[severity].label} data-severity={severity}>
-  <path class="shape" d={SEVERITIES[severity].shape} />
-  <path class="mark" d={SEVERITIES[severity].mark} />
+<svg viewBox="0 0 16 16" role="img" aria-label={TONES[severity].label} data-severity={severity}>
+  <path class="shape" d={TONES[severity].shape} />
+  <path class="mark" d={TONES[severity].mark} />
 </svg>
 
 <style>

@@ -1,5 +1,13 @@
 import type { Severity } from "../api/types.ts";
 
+/** A severity, or "recovering", which is neither calm nor an alarm. */
+export type Tone = Severity | "recovering";
+
+export interface Status {
+  tone: Tone;
+  text: string;
+}
+
 interface Look {
   label: string;
   /** Each has a shape and mark of its own, on a 16 by 16 grid, so that colour is never needed. */
@@ -42,9 +50,25 @@ export const SEVERITIES: Record<Severity, Look> = {
 
 export const WORST_FIRST = Object.keys(SEVERITIES) as Severity[];
 
+export const TONES: Record<Tone, Look> = {
+  ...SEVERITIES,
+  recovering: {
+    label: "Recovering",
+    shape:
+      "M6.9.5a1.6 1.6 0 0 1 2.2 0l6.4 6.4a1.6 1.6 0 0 1 0 2.2l-6.4 6.4a1.6 1.6 0 0 1-2.2 0L.5 9.1a1.6 1.6 0 0 1 0-2.2z",
+    mark: "M8 11.2V5M5.4 7.5 8 4.9l2.6 2.6",
+    colour: "#2f6fd0",
+  },
+};
+
+/** Whether it says that nothing is wrong now. Only a fresh answer can say that. */
+export function isReassuring(tone: Tone): boolean {
+  return tone === "ok" || tone === "recovering";
+}
+
 /** The icon as a `data:` URL. */
-export function iconUrl(severity: Severity): string {
-  const { shape, mark, colour } = SEVERITIES[severity];
+export function iconUrl(tone: Tone): string {
+  const { shape, mark, colour } = TONES[tone];
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><path d="${shape}" fill="${colour}"/><path d="${mark}" fill="none" stroke="#fff" stroke-width="1.8" stroke-linecap="round"/></svg>`;
   return `data:image/svg+xml,${encodeURIComponent(svg)}`;
 }
