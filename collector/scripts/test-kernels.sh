@@ -15,7 +15,9 @@ declare -A packages=([6.1]=linux-image-cloud-amd64 [6.12]=linux-image-6.12-cloud
 # Leaves the kernel, and an archive of the modules that the tests need, in the cache.
 fetch_kernel() {
   local folder=$cache/$1 image
-  [[ -f $folder/modules.cpio ]] && grep -q /tun.ko "$folder/modules.cpio" && return
+  local modules='/(net/(ipv4|ipv6|netfilter)/|veth|tun\.|.*crc32c)'
+  # An archive that was made from another list is made again.
+  [[ -f $folder/modules.list && $(<"$folder/modules.list") == "$modules" ]] && return
   image=$(apt-cache depends "$1" | awk '/Depends: linux-image/ { print $2; exit }')
   [[ -n $image ]] || { echo "apt doesn't know $1, which is Debian 12's. Try apt-get update." >&2 && exit 1; }
   mkdir -p "$folder" "$scratch/$1"
@@ -25,11 +27,12 @@ fetch_kernel() {
     dpkg-deb -x ./*.deb .
     cp boot/vmlinuz-* "$folder/vmlinuz"
     [[ -d lib ]] || mv usr/lib lib
-    find lib/modules -name '*.ko*' | grep -Ev '/(net/(ipv4|ipv6|netfilter)/|veth|tun\.|.*crc32c)' | xargs rm
+    find lib/modules -name '*.ko*' | grep -Ev "$modules" | xargs rm
     find lib/modules -name '*.ko.xz' -exec xz -d {} +
     busybox depmod -b . "$(basename lib/modules/*)"
     find lib | cpio --quiet -o -H newc >modules.cpio
     mv modules.cpio "$folder"
+    echo "$modules" >"$folder/modules.list"
   )
 }
 
