@@ -3,8 +3,18 @@ import { Fleet as OfflineFleet } from "../../worker-panel/offline/host.ts";
 
 export { default } from "../../worker-panel/offline/host.ts";
 
+// Python's heap is WebAssembly's memory, which never shrinks. `/heap` gives its size.
+let heapBytes = 0;
+const { grow } = WebAssembly.Memory.prototype;
+WebAssembly.Memory.prototype.grow = function (pages) {
+  const before = grow.call(this, pages);
+  heapBytes = this.buffer.byteLength;
+  return before;
+};
+
 export class Fleet extends OfflineFleet {
   async fetch(request: Request) {
+    if (request.url.endsWith("/heap")) return Response.json(heapBytes);
     const now = Number(request.headers.get("x-clock"));
     if (now) {
       Date.now = () => now;

@@ -1,34 +1,14 @@
 // What 50 hosts, two displays and a dashboard that is open for 8 hours use of Cloudflare's free plan in a day.
 // It runs the day's dearest hour, the first, with a third of it watched, and multiplies by 24.
-import { join } from "node:path";
-import { originOf, vacant } from "../../scripts/stack/address.ts";
-import { isHealthy } from "../../scripts/stack/panel.ts";
-import { Part } from "../../scripts/stack/part.ts";
-import { WRANGLER } from "../../scripts/stack/paths.ts";
-import { PANEL_CONFIGS } from "../../scripts/stack/workers.ts";
-import { scratchFolder } from "../support/scratch.ts";
-import { busyReport, call, packed, printRow, range } from "./load.ts";
+import { ADMIN, startClockedPanel } from "./clocked.ts";
+import { busyReport, printRow, range } from "./load.ts";
 
 const HOSTS = 50;
-const ADMIN = "the-admin-token";
 const DAY_MS = 86_400_000;
 const midnight = (Math.floor(Date.now() / DAY_MS) + 2) * DAY_MS;
 
-const state = scratchFolder();
-const address = await vacant({ ip: "127.0.0.1", port: 0 });
-const panel = new Part({
-  name: "the panel",
-  command: [
-    ...[WRANGLER, "dev", join(import.meta.dirname, "clocked-panel.ts"), "--config", PANEL_CONFIGS.offline],
-    ...["--port", String(address.port), "--inspector-port", "0", "--persist-to", state.path, "--log-level", "warn"],
-  ],
-  env: { PORTGAUGE_ADMIN_TOKEN: ADMIN, PORTGAUGE_PLAN: "free", WRANGLER_REGISTRY_PATH: join(state.path, "registry") },
-  log: join(state.path, "log"),
-});
-
 let now = midnight - 15 * 60_000;
-const ask = async (path, token = ADMIN, body = undefined) =>
-  JSON.parse(String(await call(originOf(address) + path, token, body && packed(body), { "x-clock": now })));
+const { ask, stop } = await startClockedPanel("free", () => now);
 
 async function runMinute(minute, { collector, displays, session }) {
   for (const second of range(60)) {
@@ -59,7 +39,6 @@ async function watch(token, second) {
 }
 
 try {
-  await panel.until("answer", () => isHealthy(originOf(address)));
   const token = async (role) => (await ask("/api/v1/tokens", ADMIN, { name: role, role })).token;
   const display = async (name) => (await ask("/api/v1/displays", ADMIN, { name })).token;
   const callers = {
@@ -83,6 +62,5 @@ try {
     printRow(label, used * 24, limit, `${Math.round((used * 2400) / limit)}%`);
   }
 } finally {
-  await panel.stop();
-  state.remove();
+  await stop();
 }

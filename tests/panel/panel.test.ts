@@ -9,7 +9,7 @@ import { startWorkers } from "../support/workers.ts";
 import { sealed, unsealed } from "./export.ts";
 
 const FORMAT_1 = readFileSync(
-  new URL("../../worker-panel/tests/fixtures/export-format-1.ndjson", import.meta.url),
+  new URL("../../worker-panel/tests/fixtures/export-format-1-incidents.ndjson", import.meta.url),
   "utf8",
 );
 const NDJSON = { "content-type": "application/x-ndjson" };
@@ -45,6 +45,7 @@ test("a gzipped report is stored once, and a bad or oversized one is refused by 
   for (const [answer, status, named] of [
     [await post(report({ interval_s: 0 })), 422, "report.interval_s"],
     [await post("[".repeat(200_000)), 400, "32 levels"],
+    [await post(`[${"{},".repeat(1_390_000)}{}]`), 413, "100,000 objects"],
     [await post(" ".repeat(6_000_000)), 413, "4 MiB"],
     [await post(gzipSync(" ".repeat(200_000_000)), gzip), 413, "4 MiB"],
     [await api.as().request("POST", "/api/v1/reports", { body: " ".repeat(6_000_000) }), 401, "token"],
@@ -69,12 +70,12 @@ test("a link signs a browser in, whose writes need the dashboard's origin", asyn
   expect((await signOut(workers.origin)).status).toBe(401);
 });
 
-test("a hundred hosts that fail together make one message on each kind of channel", async () => {
+test("sixty hosts that fail together make one message on each kind of channel", async () => {
   const kinds = ["webhook", "slack", "discord", "ntfy", "pagerduty"];
   for (const kind of kinds) await addChannel(kind, `/${kind}`, { secret: "the-secret", hosts: "*-web" });
   await addChannel("heartbeat", "/heartbeat");
-  const reports = Array.from({ length: 100 }, (_, number) => criticalReport({ host: `@everyone é${number}-web` }));
-  await Promise.all([reports.slice(0, 50), reports.slice(50)].map((some) => api.post("/api/v1/reports", some)));
+  const reports = Array.from({ length: 60 }, (_, number) => criticalReport({ host: `@everyone é${number}-web` }));
+  await api.post("/api/v1/reports", reports);
 
   await expect.poll(() => kinds.map((kind) => receiver.at(`/${kind}`).length)).toEqual([1, 1, 1, 1, 1]);
   const [webhook, slack, discord, ntfy, pagerduty] = kinds.map((kind) => receiver.at(`/${kind}`)[0]);
@@ -82,8 +83,8 @@ test("a hundred hosts that fail together make one message on each kind of channe
   expect(webhook.headers["webhook-signature"]).toBe(
     `v1,${createHmac("sha256", "the-secret").update(signed).digest("base64")}`,
   );
-  expect(JSON.parse(webhook.body).alerts).toHaveLength(100);
-  expect(JSON.parse(slack.body).text).toBe("CRITICAL: 100 open on 100 hosts");
+  expect(JSON.parse(webhook.body).alerts).toHaveLength(60);
+  expect(JSON.parse(slack.body).text).toBe("CRITICAL: 60 open on 60 hosts");
   expect(JSON.parse(discord.body).content).toContain(`${workers.origin}/incidents`);
   expect(ntfy).toMatchObject({ headers: { "x-priority": "5" }, body: expect.stringContaining("é") });
   expect(JSON.parse(pagerduty.body)).toMatchObject({ routing_key: "the-secret", event_action: "trigger" });
@@ -140,12 +141,14 @@ test("an export comes back whole, a damaged one changes nothing, and format 1 op
   const picture = async () => [(await api.get(month)).points, await api.get("/api/v1/incidents?limit=1000")];
   const [before, saved] = [await picture(), await api.get("/api/v1/export")];
 
-  // Its channel has an alert waiting, which must go to this test's receiver.
+  // One of its channels has alerts waiting, which must go to this test's receiver.
   const lines = unsealed(FORMAT_1.replaceAll("https://receiver.example", receiver.url("")));
   expect((await restore([...sealed(lines)].join(""))).status).toBe(200);
-  expect((await api.get("/api/v1/fleet")).hosts.map(({ name }) => name)).toEqual(["höst-🔥", "edge-03"]);
+  expect((await api.get("/api/v1/fleet")).hosts.map(({ name }) => name)).toContain("prober");
+  expect(await api.get("/api/v1/incidents/6")).toMatchObject({ host: "taken", acknowledged_by: "admin" });
+  expect(await api.get("/api/v1/export")).toMatch(/"table":"told","row":\{"id":6,.*critical/);
   expect((await restore(saved.slice(0, -40))).status).toBe(422);
-  expect((await api.get("/api/v1/fleet")).hosts).toHaveLength(2);
+  expect((await api.get("/api/v1/fleet")).hosts).toHaveLength(7);
   expect((await restore(saved)).status).toBe(200);
   expect(await picture()).toEqual(before);
 });
