@@ -10,7 +10,7 @@ import { holdPorts, setSysctl } from "../support/ports.ts";
 import { watchProcesses } from "../support/processes.ts";
 import { startRig, until } from "../support/rig.ts";
 import { SoakHost } from "./fleet.ts";
-import { footprint, glassIsCalm, startChurn } from "./watchers.ts";
+import { footprint, glassIsAlarmed, startChurn } from "./watchers.ts";
 
 const MINUTES = Number(process.env.SOAK_MINUTES || 30);
 const HOSTS = 200;
@@ -28,14 +28,16 @@ const newProcesses = watchProcesses();
 const { workers, panel, alerts, setDeaf, stop } = await startRig();
 const { api, state } = workers;
 const stopChurn = await startChurn(8);
-const startCollector = () => launchCollector(panel, state, { PORTGAUGE_NAME: "real", PORTGAUGE_NAMESPACES: "own" });
+// While the Workers are killed, the made-up hosts' connects to them really are refused. That is no staged trouble.
+const env = { PORTGAUGE_NAME: "real", PORTGAUGE_NAMESPACES: "own", PORTGAUGE_IGNORE: new URL(workers.origin).host };
+const startCollector = () => launchCollector(panel, state, env);
 let collector = await startCollector();
 const fleetApi = await api.withRole("collector");
 const hosts = Array.from({ length: HOSTS }, (_, i) => new SoakHost(`made-up-${i}`, fleetApi));
 for (const [i, host] of hosts.entries()) host.start((i / HOSTS) * 60_000);
 await until("every host", 180, async () => (await api.get("/api/v1/fleet")).hosts.length === HOSTS + 1);
 let display = await launchDisplay(panel, state);
-const calm = () => existsSync(glassIn(state)) && glassIsCalm(glassIn(state));
+const calm = () => existsSync(glassIn(state)) && !glassIsAlarmed(glassIn(state));
 
 const troubles = {
   "held ports": async (round) => ({ host: "real", code: "many-connections", end: await holdPorts(9000 + round, 1900) }),

@@ -3,20 +3,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { frameOfPng } from "../support/frames.ts";
 
-/** The rows and bytes of a frame that hold the start of its headline. */
-const HEADLINE = { rows: 80, bytes: 40 };
-
-/** Whether the glass's headline is "All clear", judged against the golden frame of that state. */
-export function glassIsCalm(file) {
-  const calm = frameOfPng(readFileSync(new URL("../render/golden/clear-12-landscape.png", import.meta.url)));
+/** Whether the top of the glass is black, as it is during trouble. "Recovering" has only a dashed border. */
+export function glassIsAlarmed(file) {
   const shown = frameOfPng(readFileSync(file));
-  let differing = 0;
-  for (let row = 0; row < HEADLINE.rows; row++) {
-    for (let i = row * 100; i < row * 100 + HEADLINE.bytes; i++) {
-      differing += (calm[i] ^ shown[i]).toString(2).replaceAll("0", "").length;
-    }
-  }
-  return differing < 0.03 * HEADLINE.rows * HEADLINE.bytes * 8;
+  return [20, 40, 60].every((row) => shown[row * 100] === 0);
 }
 
 export function footprint(pid) {

@@ -257,7 +257,7 @@ describe("a destination", () => {
     const last = Number(await failures.getAttribute("aria-valuenow"));
     for (let minute = 0; minute < 10; minute++) {
       expect(await failures.getAttribute("aria-valuenow")).toBe(`${last - minute}`);
-      expect(await reading(page, "Failures")).toMatch(/refused 10, timed out 0, other 24$/);
+      expect(await reading(page, "Failures")).toMatch(/refused 10, unanswered 20, other 4$/);
       await failures.press("ArrowLeft");
     }
     expect(await reading(page, "Failures")).toMatch(/no data$/);

@@ -11,6 +11,7 @@ from harness import START, Api
 from panel.base import histogram
 from panel.base.report_types import Histogram, Report
 from panel.base.times import DAY, HOUR, floor, iso, parse_time
+from panel.parts.history.figures import Figures
 from panel.parts.history.sample import MAX_LINE, sample_of
 from reports import POOL, connects, destination, keep_sending, latency, pool, report, send
 
@@ -35,7 +36,7 @@ def test_a_step_has_the_worst_fullness_the_summed_connects_and_percentiles_of_th
     for path, span in ((HOST, HOUR), (HOST, 400 * DAY), (FLEET, HOUR), (FLEET, 30 * DAY)):
         (point,) = points(api, path, span)
         assert point["fullness"] == 0.75
-        assert point["connects"] == connects(1000, no_port=2, failed=2)
+        assert point["connects"] == connects(1000, no_port=2, failed=2, unanswered=0)
         search = point["search"]
         assert (search["p50_ns"], search["p90_ns"], search["p99_ns"]) == (2**10, 2**10, 2**20)
         assert (search["count"], search["buckets"]) == (1000, {"40": 985, "80": 15})
@@ -243,6 +244,15 @@ def test_each_destination_in_trouble_keeps_its_history_on_its_host_and_across_th
 
 
 def test_connects_that_were_only_cancelled_are_not_failures(api):
-    send(api, connects=connects(other=30, failed=10))
+    send(api, connects=connects(other=30, failed=10, unanswered=7))
     send(api, connects=connects(refused=5))
-    assert points(api, HOST, HOUR)[0]["connects"] == connects(2400, refused=5, other=30, failed=15)
+    assert points(api, HOST, HOUR)[0]["connects"] == connects(2400, refused=5, other=30, failed=15, unanswered=7)
+
+
+@given(st.lists(st.integers(0, 50), min_size=4, max_size=4), st.integers(1, 20))
+def test_the_shares_of_a_report_add_up_and_show_no_failure_without_a_cause(counts, parts):
+    refused, unanswered, unnamed, cancelled = counts
+    whole = [999, 0, refused, 0, unanswered + unnamed + cancelled, refused + unanswered + unnamed, unanswered]
+    shares = [Figures(None, whole).share(index, parts).connects for index in range(parts)]
+    assert list(map(sum, zip(*shares, strict=True))) == whole
+    assert sum(max(share[5] - share[2] - share[6], 0) for share in shares) == unnamed

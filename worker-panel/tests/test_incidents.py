@@ -173,7 +173,7 @@ def test_open_incidents_come_worst_first_by_what_is_so_now(api):
     rest = api.get(f"/api/v1/incidents?state=open&order=worst&limit=3&cursor={first['next']}")
     listed = [each["host"] for each in first["incidents"] + rest["incidents"]]
     assert (listed, rest["next"]) == (["real", "mild", "cured", "practice"], None)
-    assert [each["host"] for each in incidents(api, "?state=open&order=worst&host=mild")] == ["mild"]
+    assert [each["host"] for each in api.incidents("?state=open&order=worst&host=mild")] == ["mild"]
     assert api.call("GET", "/api/v1/incidents?order=worst").status == 400
 
 
@@ -377,7 +377,7 @@ def test_a_host_that_has_been_silent_for_days_is_retired_with_a_notice(api, days
     api.advance(120)
     assert (api.get("/api/v1/fleet")["hosts"] == []) == is_retired
     notices = [(body["title"], body["text"].split(".")[0]) for body in api.bodies()[1:]]
-    notice = ("RESOLVED BY REMOVAL: edge-03 (no reports)", "The host was retired after 7 days of silence")
+    notice = ("RESOLVED BY REMOVAL: edge-03 (No reports)", "The host was retired after 7 days of silence")
     assert notices == [notice] * is_retired
 
 

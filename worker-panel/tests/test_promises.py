@@ -284,6 +284,8 @@ class Fleet(RuleBasedStateMachine):
         self.pass_time(6)
         waiting = self._waiting()
         for key, listener in self.listeners.items():
+            # After a failure, a critical goes before an older incident's end.
+            self.heard[key].sort(key=lambda alert: alert["time"])
             while not waiting[key[0]] and self.moments[key]:
                 moment = self.moments[key].pop(0)
                 made = [alert for alert in self.heard[key] if parse_time(alert["time"]) <= moment.time]

@@ -54,14 +54,18 @@ export function connectsPlot(steps: Steps): Plot {
 
 /** Not the API's `other`, which also counts connects that a program cancelled, and lacks some that failed. */
 function otherFailures(connects: Connects): number {
-  return Math.max(0, failedOf(connects) - connects.no_port - connects.refused - connects.timed_out);
+  return Math.max(0, failedOf(connects) - connects.no_port - connects.refused - unanswered(connects));
+}
+
+function unanswered(connects: Connects): number {
+  return connects.unanswered ?? connects.timed_out;
 }
 
 export function failuresPlot(steps: Steps): Plot {
   return countsPlot(steps, "Failures", [
     series(steps, "no port", "--critical-fill", (point) => point.connects?.no_port),
     series(steps, "refused", "--warning-fill", (point) => point.connects?.refused),
-    series(steps, "timed out", "--violet", (point) => point.connects?.timed_out),
+    series(steps, "unanswered", "--violet", ({ connects }) => connects && unanswered(connects)),
     series(steps, "other", "--calm-fill", ({ connects }) => connects && otherFailures(connects)),
   ]);
 }

@@ -18,7 +18,7 @@ _MAX_COUNT = 2**53 - 2
 _COLUMNS = [
     *(("connects", name) for name in CONNECTS[:5]),
     *((kind, name) for kind in ("search", "handshake") for name in ("count", "p50_ns", "p90_ns", "p99_ns")),
-    ("connects", "failed"),
+    *(("connects", name) for name in CONNECTS[5:]),
 ]
 
 

@@ -9,7 +9,7 @@ from panel.base.report_types import Finding, Pool, Report
 from panel.base.severity import RANK, Severity, worst
 from panel.base.verdict import Spread
 from panel.flows.panel import Panel
-from panel.parts.history.figures import Figures, all_counts
+from panel.parts.history.figures import ATTEMPTED, FAILED, Figures, all_counts
 from panel.parts.hosts.host import Host
 
 MAX_HOSTS_EACH = 10
@@ -49,7 +49,7 @@ class Client:
 
     @property
     def rank(self) -> tuple[int, int, float]:
-        failed = all_counts(self.figures.connects)[-1] if self.figures.connects and not self.is_ignored else 0
+        failed = all_counts(self.figures.connects)[FAILED] if self.figures.connects and not self.is_ignored else 0
         return RANK[self.severity], -failed * (self.severity != "ok"), -(self.fullness or 0)
 
 
@@ -76,7 +76,7 @@ class Destination:
     @property
     def rank(self) -> tuple[int, int, float, int, str]:
         severity, most_failed, _ = self.clients[0].rank
-        attempted = self.figures.connects[0] if self.figures.connects else 0
+        attempted = self.figures.connects[ATTEMPTED] if self.figures.connects else 0
         return severity, most_failed, -(self.fullest[0].fullness or 0) if self.fullest else 0, -attempted, self.address
 
 

@@ -41,7 +41,7 @@ def watch_displays(panel: Panel) -> None:
             trouble = _warning(
                 subject=display_subject(display),
                 code="display-silent",
-                label="no fetches",
+                label="No fetches",
                 headline="A display has stopped",
                 summary=f"The display {display.name} has stopped fetching frames, so its glass is out of date.",
                 advice="Check its power and its Wi-Fi, or remove it under Displays.",
@@ -61,7 +61,7 @@ def watch_channels(panel: Panel) -> None:
             trouble = _warning(
                 subject=channel.subject,
                 code="channel-failing",
-                label="alert channel",
+                label="Alert channel",
                 headline="A channel is failing",
                 summary=f"Alerts don't reach {channel.name}.",
                 advice="An admin can see the error under the dashboard's alert channels, fix it, and send a test.",
@@ -75,7 +75,7 @@ def note_full_fleet(panel: Panel, refused_host: str) -> None:
     trouble = _warning(
         subject="fleet-full",
         code="fleet-full",
-        label="too many hosts",
+        label="Too many hosts",
         headline="The fleet is full",
         summary=f"The fleet is full, at {MAX_HOSTS:,} hosts. New hosts, such as {refused_host}, are refused.",
         advice="Retire hosts that are gone, or run a second panel.",
@@ -98,7 +98,7 @@ def watch_quota(panel: Panel) -> None:
         trouble = _warning(
             subject="quota",
             code="quota",
-            label="free plan",
+            label="Free plan",
             headline="A quota is running out",
             summary=f"{meter.label} are heading for {meter.projected:,} today, and Cloudflare's free plan allows "
             f"{meter.limit:,}. History pauses first; once a quota is spent, the panel stops until 00:00 UTC.",

@@ -7,8 +7,9 @@ from panel.base import report_types
 from panel.base.histogram import Histogram, from_report, merge
 from panel.base.report import failed
 
-# The order in which they are stored. Lines of schema 1 lack the last.
-CONNECTS = ("attempted", "no_port", "refused", "timed_out", "other", "failed")
+# The order in which they are stored. The last two are stored only where they don't follow from the others.
+CONNECTS = ("attempted", "no_port", "refused", "timed_out", "other", "failed", "unanswered")
+ATTEMPTED, _NO_PORT, _REFUSED, _TIMED_OUT, _OTHER, FAILED, _UNANSWERED = range(len(CONNECTS))
 
 
 class Figures(NamedTuple):
@@ -30,7 +31,8 @@ class Figures(NamedTuple):
         counts = None
         if connects:
             counts = [connects.attempted, connects.no_port, connects.refused, connects.timed_out, connects.other]
-            counts += [] if failed(connects) == sum(counts[1:]) else [failed(connects)]
+            whole = [*counts, failed(connects), connects.unanswered or connects.timed_out]
+            counts = counts if all_counts(counts) == whole else whole
         return cls(fullness, counts, from_report(search), from_report(handshake))
 
     def plus(self, other: "Figures") -> "Figures":
@@ -56,12 +58,19 @@ class Figures(NamedTuple):
             return [histogram[0], *counts] if any(counts) else []
 
         connects = self.connects and divide(self.connects)
+        if self.connects and connects and len(connects) == len(CONNECTS):
+            # `failed` follows its causes, or rounding would show a failure that has none.
+            (rest,) = divide([self.connects[FAILED] - _named_failures(self.connects)])
+            connects[FAILED] = max(_named_failures(connects) + rest, 0)
         return Figures(self.fullness, connects, divide_histogram(self.search), divide_histogram(self.handshake))
 
 
 def all_counts(connects: list[int]) -> list[int]:
-    """With `failed`, which is stored only where it is not the sum of the causes."""
-    return connects if len(connects) == len(CONNECTS) else [*connects, sum(connects[1:])]
+    return connects if len(connects) == len(CONNECTS) else [*connects, sum(connects[1:]), connects[_TIMED_OUT]]
+
+
+def _named_failures(connects: list[int]) -> int:
+    return connects[_NO_PORT] + connects[_REFUSED] + connects[_UNANSWERED]
 
 
 def _sum(one: list[int], other: list[int]) -> list[int]:

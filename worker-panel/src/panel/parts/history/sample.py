@@ -14,7 +14,7 @@ from panel.base.compact import compact
 from panel.base.report import worst_fullness
 from panel.base.report_types import Connects, Latency, Report
 from panel.base.times import MINUTE, floor
-from panel.parts.history.figures import Figures
+from panel.parts.history.figures import ATTEMPTED, Figures
 
 MAX_POOLS = 50
 MAX_DESTINATIONS = 50
@@ -75,7 +75,7 @@ class Sample:
         return line
 
     def _importance(self, destination: str) -> tuple[bool, int]:
-        return destination not in self.troubled, -(self.destinations[destination].connects or [0])[0]
+        return destination not in self.troubled, -(self.destinations[destination].connects or [0])[ATTEMPTED]
 
     def _line(self, pools: list[tuple[str, Figures]], detailed: int, destinations: list[str]) -> str:
         columns = [
