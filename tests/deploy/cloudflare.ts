@@ -23,7 +23,7 @@ export async function startCloudflare() {
     const modules = new Map();
     for (const [path, file] of form) if (path !== "metadata") modules.set(path, Buffer.from(await file.arrayBuffer()));
     for (const { type, name, text } of metadata.bindings) if (type === "secret_text") account.secrets[name] = text;
-    if (metadata.bindings.some(({ type, service }) => type === "service" && !exists(service))) {
+    if (metadata.bindings.some(({ script_name }) => script_name && !exists(script_name))) {
       return { status: 400, code: 10143 };
     }
     account.uploads.push({ name, metadata, modules });

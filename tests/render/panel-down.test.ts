@@ -7,7 +7,8 @@ import { ROOT } from "../../scripts/stack/paths.ts";
 import { Api } from "../support/api.ts";
 import { scratchFolder } from "../support/scratch.ts";
 
-const PANEL = `export default {
+const PANEL = `export default { fetch() {} };
+export class Fleet {
   fetch(request) {
     const failure = request.headers.get("Failure");
     if (failure === "throws") throw new Error("dead");
@@ -18,12 +19,18 @@ const PANEL = `export default {
     }
     const html = failure === "garbled" ? "" : '<svg xmlns="http://www.w3.org/2000/svg" width="800" height="480"></svg>';
     return Response.json({ rotation: 0, poll_after_s: 60, board: { html, valid_for_s: 600, calm: true }, page: null });
-  },
-};`;
+  }
+}`;
 
 const scratch = scratchFolder();
 writeFileSync(join(scratch.path, "panel.js"), PANEL);
-const config = { name: "portgauge-panel", main: "panel.js", compatibility_date: "2026-12-01" };
+const config = {
+  name: "portgauge-panel",
+  main: "panel.js",
+  compatibility_date: "2026-12-01",
+  durable_objects: { bindings: [{ name: "FLEET", class_name: "Fleet" }] },
+  migrations: [{ tag: "v1", new_sqlite_classes: ["Fleet"] }],
+};
 writeFileSync(join(scratch.path, "wrangler.json"), JSON.stringify(config));
 const harness = createTestHarness({
   workers: [

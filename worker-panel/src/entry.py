@@ -14,6 +14,8 @@ from panel.runtime.storage import DurableAlarm, DurableDatabase
 
 
 class Default(WorkerEntrypoint):
+    """The public Worker calls `Fleet` itself. That of the first release comes this way, until it is upgraded too."""
+
     async def fetch(self, request: Request) -> Any:
         # A new stub each time: one whose object was reset stays broken.
         fleet = python_to_rpc(self.env.FLEET.getByName("fleet"))

@@ -153,3 +153,15 @@ def test_two_hosts_that_leak_across_many_pools_leave_room_for_history(api):
         api.post("/api/v1/reports", [report(api.now, host, **leaking(minute)) for host in "ab"])
         api.advance(60)
     assert meters(api)["rows_written"]["used"] * 24 < 20_000
+
+
+def test_no_host_is_taken_for_silent_when_history_pauses_and_the_panel_sleeps_between_reports(api):
+    on_plan(api, "free")
+    send(api)
+    on_plan(api, "free", requests=10, written=95_000)
+    for _ in range(15):
+        api.advance(60)
+        assert api.verdict()["state"] == "clear"
+        send(api)
+        api.restart()
+    assert [each["code"] for each in api.incidents()] == ["quota"]

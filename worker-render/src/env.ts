@@ -3,7 +3,7 @@ import type { Renderer } from "./renderer.ts";
 /** The bindings of `wrangler.toml`. */
 export interface Env {
   BROWSER: Fetcher;
-  PANEL: Fetcher;
+  FLEET: DurableObjectNamespace;
   RENDERER: DurableObjectNamespace<Renderer>;
   PORTGAUGE_BROWSER_DAILY_S: string;
   PORTGAUGE_BROWSER_DEADLINE_S: string;

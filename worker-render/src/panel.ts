@@ -4,7 +4,8 @@ import { unavailable } from "./problem.ts";
 /** Passes a request to the panel as it came, so that the panel sees the caller's own origin and credentials. */
 export async function askPanel(env: Env, request: Request): Promise<Response> {
   try {
-    const answer = await env.PANEL.fetch(request);
+    // A new stub each time: one whose object was reset stays broken.
+    const answer = await env.FLEET.getByName("fleet").fetch(request);
     if (answer.status < 500 || answer.headers.get("Content-Type")?.includes("problem+json")) return answer;
     console.error("The runtime answered for the panel:", answer.status, await answer.text());
   } catch (error) {

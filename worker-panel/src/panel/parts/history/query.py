@@ -34,6 +34,7 @@ def read(history: History, series: Series, query: Query, now: float) -> tuple[in
     # A report from after the span may cover its end.
     rows = tier.read(series.id, max(first, tier.oldest), min(query.end + DAY, now))
     lines = chain((line for line in rows if time_of(line) < closed_before), opened, series.recent)
+    # Only a line that covers several minutes ends in a number.
     near = (line for line in lines if first <= time_of(line) and (time_of(line) < query.end + step or line[-1] != "}"))
     spread = chain.from_iterable(_spread(sample, step) for sample in _chosen(near, query))
     within = (sample for sample in spread if first <= floor(sample.time, step) < query.end)

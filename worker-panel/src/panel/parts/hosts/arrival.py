@@ -37,6 +37,7 @@ def arrival_of(report: Report, sent_at: float | None, now: float) -> Arrival:
 
 @dataclass(frozen=True)
 class Accepted:
+    arrival: Arrival
     # `clone` is current, but another collector under the same name is worse off, and stays the latest.
     role: Literal["latest", "clone", "backlog"]
     # The seconds before its time that it stands for.
@@ -53,7 +54,7 @@ def accept(host: Host, arrival: Arrival, now: float, slack_s: float) -> Accepted
     if follows:
         span_s = min(max(arrival.time - before.reported_at, 0), span_s)
     if not _is_news(host, arrival, last_seq):
-        return Accepted("backlog", span_s)
+        return Accepted(arrival, "backlog", span_s)
 
     if arrival.is_current and before.run and report.run != before.run:
         span = SILENT_AFTER_INTERVALS * report.interval_s
@@ -63,9 +64,9 @@ def accept(host: Host, arrival: Arrival, now: float, slack_s: float) -> Accepted
     host.liveness = Liveness.after_report(heard_at, report.interval_s, report.leaving and not is_shared, slack_s)
     is_fresh = now <= before.reported_at + 2 * before.interval_s
     if is_shared and report.run != before.run and is_fresh and is_worse(before.severity, severity_of(report)):
-        return Accepted("clone", span_s)
+        return Accepted(arrival, "clone", span_s)
     host.latest = Latest.of(report, arrival.time, before.was_current or arrival.is_current)
-    return Accepted("latest", span_s)
+    return Accepted(arrival, "latest", span_s)
 
 
 def _is_news(host: Host, arrival: Arrival, last_seq: int | None) -> bool:

@@ -26,6 +26,9 @@ class Liveness:
             return cls(time + RESTART_S, is_leaving=True)
         return cls(time + SILENT_AFTER_INTERVALS * interval_s + slack_s, slack_s)
 
+    def has_same_rule_as(self, other: Self) -> bool:
+        return (self.slack_s, self.is_leaving) == (other.slack_s, other.is_leaving)
+
     def extended(self, now: float, interval_s: int, panel_restarted: bool) -> Self:
         """A panel that was down or was just restored heard nobody, so the host gets one more interval, once."""
         was_away = panel_restarted or now > self.deadline + _LATE_S
