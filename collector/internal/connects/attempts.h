@@ -14,6 +14,7 @@ struct attempt {
 	__u32 pid;
 	__be16 port_before; // a socket that connects again still shows its last port
 	__u8 stage;
+	__u8 half_before; // the first_half when the search began
 };
 
 // By the socket's address. Storage on the socket would be simpler, but allocating it costs another microsecond.

@@ -178,12 +178,22 @@ int on_close(struct bpf_sock *socket)
 	return 1;
 }
 
+// The parity of the low end of the namespace's range. A balancer changes it, even during a search.
+static __always_inline __u8 first_half(struct sock *sk)
+{
+	struct local_ports *ports = &sk->__sk_common.skc_net.net->ipv4.ip_local_ports;
+	if (bpf_core_field_exists(ports->range))
+		return ports->range & 1;
+	return ((struct local_ports___before_6_8 *)ports)->range[0] & 1;
+}
+
 static __always_inline void begin_search(struct attempt *attempt, struct sock *sk, struct tcp_sock *tcp)
 {
 	// Routing chose the source, and another cgroup program may have changed the destination.
 	read_addresses(&attempt->flow, &sk->__sk_common);
 	attempt->flow.binds_first = sk->__sk_common.skc_num != 0;
 	attempt->port_before = tcp->inet_conn.icsk_inet.inet_sport;
+	attempt->half_before = first_half(sk);
 	attempt->stage = SEARCHING;
 	struct place place;
 	if (find_place(&attempt->flow, &place)) {
@@ -320,7 +330,7 @@ int on_port(struct bpf_sock_ops *ops)
 	if (attempt->flow.binds_first || tcp->fastopen_req || !find_place(&attempt->flow, &place))
 		return 1;
 	observe(&place.times->search, search_ns);
-	if (in_slow_half(tcp, ops->local_port))
+	if (in_slow_half(tcp, ops->local_port) && first_half((struct sock *)tcp) == attempt->half_before)
 		count(place.counts->slow_searches);
 	return 1;
 }

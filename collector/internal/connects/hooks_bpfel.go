@@ -20,7 +20,7 @@ type hooksAttempt struct {
 	Pid        uint32
 	PortBefore uint16
 	Stage      uint8
-	_          [1]byte
+	HalfBefore uint8
 }
 
 type hooksEnding uint32
