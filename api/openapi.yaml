@@ -970,6 +970,7 @@ components:
           maximum: 65535
           description: How many before the slow search begins; `null` for UDP.
         exact: { type: boolean, description: False where the collector had to infer who chose a port. }
+        balanced: { type: boolean, description: "True while `portgauge balance` fills both halves evenly, so the pool doesn't get slow at half full." }
         severity: { enum: [ok, warning, critical] }
         sampled_at: { $ref: "#/components/schemas/Time" }
         held:

@@ -44,22 +44,25 @@ func TestBenchPortsFillsTheRangeWithEachStrategy(t *testing.T) {
 		for _, f := range result.Strategies {
 			names = append(names, f.Name)
 			mayFail := f.Name == "random-bind" || strings.HasSuffix(f.Name, "00")
-			timed := 0
+			timed, wanted := 0, ports
+			if f.Name == "balanced" {
+				wanted = ports * 9 / 10
+			}
 			for _, step := range f.ByFullness {
 				timed += step.Count
 			}
-			if f.Connected+f.Errors != ports || timed != f.Connected || f.PerSecond <= 0 || f.Errors > 0 && !mayFail {
+			if f.Connected+f.Errors != wanted || timed != f.Connected || f.PerSecond <= 0 || f.Errors > 0 && !mayFail {
 				ns.Error(show(f))
 			}
 			if f.Name == "range-500" && f.Errors == 0 || f.Name == "sources-2" && f.Odd != nil {
 				ns.Error(show(f))
 			}
 		}
-		expectText(ns, strings.Join(names, " "), "^default sources-1 sources-2 sources-3 range-500 range-1000 range-5000 range-whole random-bind udp$")
+		expectText(ns, strings.Join(names, " "), "^default sources-1 sources-2 sources-3 range-500 range-1000 range-5000 range-whole balanced random-bind udp$")
 		if plain := result.Strategies[0]; plain.Even.Count != ports/2 || plain.Odd.Count != ports/2 || *plain.Odd != *plain.OverHalf || len(result.Conclusion) == 0 {
 			ns.Error(show(result))
 		}
-		expectText(ns, p.stderr.String(), "^1/10 default\n(.*\n){8}10/10 UDP\n$")
+		expectText(ns, p.stderr.String(), "^1/11 default\n(.*\n){9}11/11 UDP\n$")
 		expectPlot(ns, plot, "default", "whole range", "UDP", "100%")
 		expectText(ns, ns.Exec("cat", "/proc/sys/net/ipv4/ip_local_port_range"), "^40000\t40001\n")
 	})

@@ -57,7 +57,7 @@ func TestTheDebWorksForRootAndForNobody(t *testing.T) {
 		r.expect(`stat -c '%n %a %G' /etc/portgauge{,/token,/portgauge.conf}`, "portgauge 750 portgauge", "token 640 portgauge", "conf 640 portgauge")
 		r.expect(`source /usr/share/bash-completion/completions/portgauge; complete -p portgauge; portgauge __complete run --tok`, "__start_portgauge", "--token-file")
 		r.expect(`dpkg -L portgauge`, "/usr/share/doc/portgauge/docs/findings.md", "/usr/share/portgauge/portgauge.rules.yml")
-		if calls := r.sh(`cat /tmp/systemctl.log`); calls != "daemon-reload\ntry-restart portgauge.service\n" {
+		if calls := r.sh(`cat /tmp/systemctl.log`); calls != "daemon-reload\ntry-restart portgauge.service portgauge-balance.service\n" {
 			r.Fatalf("installing called systemctl so:\n%s", calls)
 		}
 
@@ -102,11 +102,13 @@ func TestSystemdAcceptsTheUnitAndFindsItHardened(t *testing.T) {
 	nstest.Need(t, "systemd-analyze")
 	inRoot(t, func(r root) {
 		r.sh(`dpkg -i $DEB`)
-		const unit = " /usr/lib/systemd/system/portgauge.service"
-		if complaints := r.sh(`systemd-analyze verify --recursive-errors=no` + unit + ` 2>&1`); strings.Contains(complaints, "portgauge") {
-			r.Fatal(complaints)
+		for _, name := range []string{"portgauge", "portgauge-balance"} {
+			unit := " /usr/lib/systemd/system/" + name + ".service"
+			if complaints := r.sh(`systemd-analyze verify --recursive-errors=no` + unit + ` 2>&1`); strings.Contains(complaints, "portgauge") {
+				r.Fatal(complaints)
+			}
+			r.expect(`systemd-analyze security --offline=true --threshold=30`+unit, " OK")
 		}
-		r.expect(`systemd-analyze security --offline=true --threshold=30`+unit, " OK")
 	})
 }
 

@@ -17,6 +17,7 @@ overrides:
 contents:
   - { src: "${BINARY}", dst: /usr/bin/portgauge, expand: true, file_info: { mode: 0755 } }
   - { src: linux/portgauge.service, dst: /usr/lib/systemd/system/portgauge.service, file_info: &public { mode: 0644 } }
+  - { src: "${STAGE}/portgauge-balance.service", dst: /usr/lib/systemd/system/portgauge-balance.service, expand: true, file_info: *public }
   - { dst: /etc/portgauge, type: dir, file_info: { mode: 0750, group: portgauge } }
   - { src: linux/portgauge.conf, dst: /etc/portgauge/portgauge.conf, type: config|noreplace, file_info: { mode: 0640, group: portgauge } }
   - { src: prometheus/portgauge.rules.yml, dst: /usr/share/portgauge/portgauge.rules.yml, file_info: *public }

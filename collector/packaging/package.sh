@@ -12,6 +12,9 @@ VERSION=$(tr - '~' <<<"$VERSION")
 CGO_ENABLED=0 go build -trimpath -o "$STAGE/portgauge" ../cmd/portgauge
 for shell in bash zsh fish; do "$STAGE/portgauge" completion "$shell" >"$STAGE/portgauge.$shell"; done
 
+# The two services have one sandbox, which is written once.
+sed -n '/^User=/,$p' linux/portgauge.service | cat linux/portgauge-balance.service - >"$STAGE/portgauge-balance.service"
+
 # The licences of the libraries in the binary ask to travel with it.
 {
   cat ../../LICENSE

@@ -47,7 +47,7 @@ build_root() {
   done
   export CGO_ENABLED=0
   go build -buildvcs=false -o "$root/bin" ./cmd/portgauge
-  go test -c -tags vm -ldflags '-s -w' -o "$root/tests/" ./internal/{kernel,sockets,pools,connects,monitor} ./blackbox
+  go test -c -tags vm -ldflags '-s -w' -o "$root/tests/" ./internal/{kernel,sockets,pools,connects,monitor,balance} ./blackbox
   (cd "$root" && find . | cpio --quiet -o -H newc >"$scratch/root.cpio")
 }
 

@@ -32,9 +32,10 @@ else
   suite kernel .
   suite sockets .
   suite pools .
+  suite balance .
   # nginx, HAProxy and wrk aren't in the image.
   suite monitor . TheFixFor
-  suite blackbox 'TestCheck|Conntrack'
+  suite blackbox 'TestCheck|TestBalance|Conntrack'
   # These take minutes under emulation, or compare times that it distorts.
   suite connects . '100000|SearchSlows|LostSYN'
 fi

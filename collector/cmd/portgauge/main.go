@@ -45,7 +45,7 @@ func newRootCommand() *cobra.Command {
 		}
 		return fmt.Errorf("%w (see '%s --help')", err, cmd.CommandPath())
 	})
-	root.AddCommand(newCheckCommand(), newDrillCommand(), newRunCommand(), newProbeCommand(), newBenchCommand())
+	root.AddCommand(newCheckCommand(), newDrillCommand(), newRunCommand(), newBalanceCommand(), newProbeCommand(), newBenchCommand())
 	completeHelp(root)
 	return root
 }

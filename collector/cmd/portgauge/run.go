@@ -31,6 +31,7 @@ type runOptions struct {
 	metrics   string
 	probes    []string
 	ephemeral bool
+	balance   bool
 }
 
 func newRunCommand() *cobra.Command {
@@ -62,6 +63,7 @@ environment before the file.`,
 	flags.StringVar(&o.stateDir, "state-dir", daemon.DefaultStateDir(), "the `directory` for unsent reports, and for what is known of destinations")
 	flags.BoolVar(&o.ephemeral, "ephemeral", false, "a clean stop means that this host was meant to go, and raises no alarm")
 	flags.StringArrayVar(&o.probes, "probe", nil, "check that `NAME=HOST:PORT` listens (repeatable, at most 100)")
+	flags.BoolVar(&o.balance, "balance", false, "also do what 'portgauge balance' does, which changes the port range")
 	o.monitor.AddFlags(flags)
 	cmd.MarkFlagDirname("state-dir")
 	return cmd
@@ -81,6 +83,13 @@ func (o *runOptions) run(ctx context.Context, log *slog.Logger) error {
 		return err
 	}
 	defer host.Close()
+	if o.balance {
+		var stop func()
+		if ctx, stop, err = startBalancer(ctx, o.monitor, log); err != nil {
+			return fmt.Errorf("--balance: %w", err)
+		}
+		defer stop()
+	}
 
 	var exporter metrics.Exporter
 	publish := exporter.Publish

@@ -13,7 +13,7 @@ import (
 
 const fullnessSteps = 20
 
-// A Fill is how one strategy fared, asking for as many connections as the range has ports.
+// A Fill is how one strategy fared, asking for as many connections as the range has ports (balanced, for 90% of that).
 // Its timings are of the connections that it got, from socket() until connected.
 type Fill struct {
 	Name        string     `json:"name"`
@@ -49,12 +49,22 @@ func fill(name string, ports PortRange, progress func(done, total int)) (Fill, e
 		return Fill{}, err
 	}
 
+	wanted := ports.size()
+	if strategy.balanced {
+		wanted = wanted * balancedPercent / 100
+		stop, err := startBalancer()
+		if err != nil {
+			return Fill{}, err
+		}
+		defer stop()
+	}
+
 	result := Fill{Name: name, Label: strategy.label, ByFullness: []Fullness{}}
 	var held hoard
 	var byParity [2][]time.Duration
 	var byFullness [fullnessSteps][]time.Duration
-	for nth := range ports.size() {
-		progress(nth, ports.size())
+	for nth := range wanted {
+		progress(nth, wanted)
 		start := time.Now()
 		socket, err := strategy.dial(nth)
 		for retry := 0; retry < strategy.retries && foundNoPort(err); retry++ {

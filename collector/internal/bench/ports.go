@@ -60,6 +60,9 @@ func advise(fills []Fill) []string {
 			break
 		}
 	}
+	if cures(named[balanced]) {
+		advice = append(advice, balanceAdvice(named[balanced], whole))
+	}
 	const sources = "spread connections over two or more source addresses, with IP_BIND_ADDRESS_NO_PORT"
 	switch {
 	case cures(whole):
@@ -67,7 +70,7 @@ func advise(fills []Fill) []string {
 	case cures(two):
 		return append(advice, fmt.Sprintf("IP_LOCAL_PORT_RANGE over the whole range is no cure on this kernel. Instead, %s: %s, and no errors.", sources, two.OverHalf.median()))
 	}
-	return append(advice, "No strategy was both fast and free of errors. Reuse connections, to stay under half full.")
+	return append(advice, "No change to the program was both fast and free of errors. Reuse connections, to stay under half full.")
 }
 
 func (r PortsResult) title() string {

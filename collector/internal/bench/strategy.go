@@ -30,6 +30,7 @@ type strategy struct {
 	group       string // the panel of the plot
 	udp         bool
 	retries     int
+	balanced    bool // a balancer runs beside it
 	dial        func(nth int) (blocking.Socket, error)
 }
 
@@ -38,6 +39,7 @@ const (
 	twoSources         = "sources-2"
 	randomBind         = "random-bind"
 	wholeRange         = "range-whole"
+	balanced           = "balanced"
 	windowStrategyName = "range-%d"
 )
 
@@ -45,9 +47,8 @@ var windows = []int{500, 1000, 5000, 10000}
 
 func strategies(ports PortRange) []strategy {
 	const plain, ranges, others = "Source addresses", "IP_LOCAL_PORT_RANGE", "Other ways"
-	all := []strategy{{name: defaultStrategy, label: "default", group: plain, dial: func(int) (blocking.Socket, error) {
-		return blocking.Dial(destination)
-	}}}
+	unchanged := func(int) (blocking.Socket, error) { return blocking.Dial(destination) }
+	all := []strategy{{name: defaultStrategy, label: "default", group: plain, dial: unchanged}}
 	for i, label := range []string{"1 source address", "2 source addresses", "3 source addresses"} {
 		all = append(all, strategy{name: fmt.Sprint("sources-", i+1), label: label, group: plain, dial: func(nth int) (blocking.Socket, error) {
 			return dialFrom(unix.SOCK_STREAM, source(nth%(i+1), 0), blocking.BindNoPort)
@@ -60,6 +61,7 @@ func strategies(ports PortRange) []strategy {
 	}
 	return append(all,
 		strategy{name: wholeRange, label: "whole range", group: ranges, dial: inWindow(ports, ports.size())},
+		strategy{name: balanced, label: fmt.Sprintf("balanced, to %d%%", balancedPercent), group: others, balanced: true, dial: unchanged},
 		strategy{name: randomBind, label: "random bind()", group: others, retries: 11, dial: func(int) (blocking.Socket, error) {
 			return dialFrom(unix.SOCK_STREAM, source(0, ports.Low+rand.IntN(ports.size())), blocking.ReuseAddress)
 		}},

@@ -69,7 +69,7 @@ func (p Place) otherCures(t Trouble, why cause, hasRelief bool, f *facts) []stri
 	var cures []string
 	pool := t.Pool
 	// More addresses or a quicker search only put off a leak, and bound ports are closed on every address.
-	isLoad := why == causes[pools.TimeWait] || why == causes[pools.Established] || why == slowCause
+	isLoad := why.isLoad()
 	f.Sources = sourcesNeeded(t)
 	switch {
 	case why == udpCause:
@@ -77,7 +77,7 @@ func (p Place) otherCures(t Trouble, why cause, hasRelief bool, f *facts) []stri
 	case isLoad && p.Release.HasBindNoPort():
 		cures = append(cures, "sources")
 	}
-	if isLoad && f.SetsSocketOptions && pool.Kind == pools.Connect && t.causeCount().Free > pool.Size/10 && t.Searches.NoPort == 0 && p.Release.SearchesSocketRangeEvenly() {
+	if isLoad && f.SetsSocketOptions && pool.Kind == pools.Connect && t.causeCount().Free > pool.Size/10 && t.Searches.NoPort == 0 && !pool.Balanced && p.Release.SearchesSocketRangeEvenly() {
 		cures = append(cures, "socket-range")
 	}
 	if isLoad && hasRelief {

@@ -29,6 +29,8 @@ type Place struct {
 	Services   *ports.Set
 	Kubernetes bool                        // the host runs pods
 	Describe   func(netip.AddrPort) string // adds a destination's name; may be nil
+
+	BalanceIsSafe bool // balancing would leave bind() enough room
 }
 
 // A Case is a finding that waits for its culprits, which are costly to look up.

@@ -85,6 +85,9 @@ func (p Place) explainPool(t Trouble, why cause, culprits []owners.Owner) report
 	for _, also := range p.otherCures(t, why, finding.Relief != nil, f) {
 		finding.Fix += " " + f.sayFirst("also/", f.fixes(also)...)
 	}
+	if p.balanceWouldHelp(t, why) {
+		f.offerBalance(&finding)
+	}
 	return finding
 }
 

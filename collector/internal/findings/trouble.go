@@ -53,6 +53,11 @@ var (
 	slowCause       = cause{"slow-searches", "slow-searches"}
 )
 
+// isLoad is true of connections that the program means to make.
+func (c cause) isLoad() bool {
+	return c == causes[pools.TimeWait] || c == causes[pools.Established] || c == slowCause
+}
+
 // hasEased is true once the pool is less than half as full as when it was low.
 func (t Trouble) hasEased() bool {
 	return t.Counted == report.OK && t.Low != nil && t.Pool.Fullness()*2 < t.Low.Pool.Fullness()

@@ -60,12 +60,7 @@ func ReadStatistics() Statistics {
 }
 
 func parseStatistics(sockstat, netstat, conntrack, softnet string) Statistics {
-	statistics := Statistics{Sockets: -1, ConntrackCounted: conntrack != ""}
-	words := strings.Fields(sockstat)
-	if used, ok := numberAfter(words, "used"); ok {
-		timeWait, _ := numberAfter(words, "tw")
-		statistics.Sockets = used + timeWait
-	}
+	statistics := Statistics{Sockets: CountSockets(sockstat), ConntrackCounted: conntrack != ""}
 
 	// netstat has a line of names and a line of values for each protocol, TcpExt first.
 	names, values, _ := strings.Cut(netstat, "\n")
@@ -80,6 +75,17 @@ func parseStatistics(sockstat, netstat, conntrack, softnet string) Statistics {
 	statistics.SoftirqDrops = sumColumn(softnet, 1, 16)
 	statistics.SoftirqSqueezes = sumColumn(softnet, 2, 16)
 	return statistics
+}
+
+// CountSockets reads the text of sockstat: sockets of every kind, TIME_WAIT included; -1 if unknown.
+func CountSockets(sockstat string) int {
+	words := strings.Fields(sockstat)
+	used, ok := numberAfter(words, "used")
+	if !ok {
+		return -1
+	}
+	timeWait, _ := numberAfter(words, "tw")
+	return used + timeWait
 }
 
 func numberAfter(words []string, name string) (int, bool) {

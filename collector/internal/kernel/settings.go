@@ -43,6 +43,9 @@ type Settings struct {
 	Somaxconn    int
 	ConntrackMax int               // 0 when conntrack isn't loaded
 	Text         map[string]string // each as sysctl prints it
+
+	Balancer BalancerState
+	Swapped  bool // the balancer has narrowed the range for now. Range is the operator's all the same.
 }
 
 // ReadSettings needs the port range; a kernel may lack any of the others.
@@ -56,7 +59,11 @@ func ReadSettings() (Settings, error) {
 			return Settings{}, err
 		}
 	}
-	return ParseSettings(text)
+	settings, err := ParseSettings(text)
+	if err == nil {
+		settings.findBalancer()
+	}
+	return settings, err
 }
 
 // ParseSettings takes sysctls by their full names.

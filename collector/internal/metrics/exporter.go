@@ -89,6 +89,7 @@ func (s scrape) pools(r *report.Report) {
 		s.gauge(poolFree, float64(pool.Free), labels[:]...)
 		s.optional(poolFreeFast, pool.FreeFast, labels[:]...)
 		s.flag(poolExact, pool.Exact, labels[:]...)
+		s.flag(poolBalanced, pool.Balanced, labels[:]...)
 		for holder, ports := range pool.Held {
 			s.gauge(poolHeld, float64(ports), append(labels[:], holder)...)
 		}

@@ -80,7 +80,7 @@ func TestAReportBecomesSeries(t *testing.T) {
 	const pool = `destination="10.0.4.12:443",kind="connect",netns="host",protocol="tcp",source="10.0.1.3"`
 	expectSeries(t, fullExporter(),
 		`severity{severity="critical"} 1`, `severity{severity="ok"} 0`, `coverage{feature="namespaces"} 0`, `pools_omitted 4`,
-		`pool_free_ports{`+pool+`} 50`, `pool_free_fast_ports{`+pool+`} 0`, `pool_size_ports{`+pool+`} 1000`, `pool_empty_in_seconds{`+pool+`} 90`,
+		`pool_free_ports{`+pool+`} 50`, `pool_free_fast_ports{`+pool+`} 0`, `pool_size_ports{`+pool+`} 1000`, `pool_balanced{`+pool+`} 0`, `pool_empty_in_seconds{`+pool+`} 90`,
 		`findings{code="time-wait-churn",destination="10.0.4.12:443",kind="connect",netns="host",process="nginx",protocol="tcp",severity="critical",source="10.0.1.3"} 1`,
 		`findings{code="probe-failed",destination="",kind="",netns="",process="",protocol="",severity="warning",source=""} 2`,
 		`connects_total 12`, `connect_failures_total{reason="no_port"} 2`,

@@ -23,6 +23,7 @@ var (
 	poolFreeFast = describe("pool_free_fast_ports", "How many more calls would get a port before the slow search begins.", poolLabels...)
 	poolHeld     = describe("pool_held_ports", "The ports that are not free, by what holds them.", slices.Concat(poolLabels, []string{"holder"})...)
 	poolExact    = describe("pool_exact", "0 where the collector had to infer who chose a port.", poolLabels...)
+	poolBalanced = describe("pool_balanced", "1 while 'portgauge balance' fills both halves of the pool evenly.", poolLabels...)
 	poolSlowIn   = describe("pool_slow_in_seconds", "The forecast time until the slow search begins.", poolLabels...)
 	poolEmptyIn  = describe("pool_empty_in_seconds", "The forecast time until no port is left.", poolLabels...)
 	poolsOmitted = describe("pools_omitted", "The pools beyond the worst 50, which have no series.")

@@ -134,7 +134,7 @@ func (m *Monitor) wirePool(p *watchedPool, now time.Time) report.Pool {
 	age := now.Sub(p.site.visitedAt)
 	wire := report.Pool{
 		ID: p.ID(p.site.Name), Kind: string(p.Kind), Protocol: string(p.Protocol), Namespace: p.site.Name, Source: p.SourceText(),
-		Size: p.Size, Free: p.Free, FreeMin: min(p.freeMin, p.Free), Exact: p.Exact,
+		Size: p.Size, Free: p.Free, FreeMin: min(p.freeMin, p.Free), Exact: p.Exact, Balanced: p.Balanced,
 		Severity: p.verdict.Severity, SampledAt: wireTime(now.Add(-age)), Held: p.HeldByName(),
 	}
 	if p.Protocol == sockets.TCP {

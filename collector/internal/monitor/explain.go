@@ -18,6 +18,7 @@ func (m *Monitor) explain(s *site, snap *snapshot, seen outcomes) []report.Findi
 	place := findings.Place{
 		Identity: s.Identity, NetnsName: s.NetnsName(), Release: m.release,
 		Settings: s.settings, Services: &snap.census.Services, Kubernetes: s.Own && m.runsPods(), Describe: m.names.Describe,
+		BalanceIsSafe: s.balanceIsSafe,
 	}
 	if len(s.PIDs) > 0 {
 		place.PID = s.PIDs[0]

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"portgauge/collector/internal/balance"
 	"portgauge/collector/internal/findings"
 	"portgauge/collector/internal/pools"
 	"portgauge/collector/internal/report"
@@ -78,8 +79,10 @@ func (m *Monitor) judgePools(s *site, census *pools.Census, before time.Time) {
 	}
 
 	var kept shortlists
+	var survey balance.Survey
 	var anywhere *watchedPool
 	census.Pools(m.reader.Sight(), wanted, func(pool *pools.Pool) {
+		survey.Add(pool)
 		p := earlier[pool.Key]
 		if p == nil {
 			if !wanted[pool.Key] && kept.tooCalm(pool) && verdict.Alone(pool, limits) == report.OK {
@@ -105,6 +108,7 @@ func (m *Monitor) judgePools(s *site, census *pools.Census, before time.Time) {
 		kept.add(p, p.Implied || p.searches.Severity(limits) != report.OK)
 	})
 	s.pools, s.omitted = kept.all(), kept.omitted()
+	s.balanceIsSafe = survey.Hazard() == ""
 	groupByProgram(s.pools)
 	s.troubles = gather(s.pools, &kept)
 	for _, p := range s.pools {

@@ -23,18 +23,19 @@ type site struct {
 	firstSight *namespaces.Identity // until a second sight agrees
 	urgent     bool                 // a connect has just found no port
 
-	foundAt    time.Time
-	visitedAt  time.Time
-	err        error
-	settings   kernel.Settings
-	statistics kernel.Statistics
-	sockets    int
-	pools      []*watchedPool
-	omitted    int
-	troubles   []findings.Trouble
-	findings   []report.Finding
-	fullness   float64
-	failing    bool // a connect lately found no port, and the findings say so
+	foundAt       time.Time
+	visitedAt     time.Time
+	err           error
+	settings      kernel.Settings
+	statistics    kernel.Statistics
+	sockets       int
+	pools         []*watchedPool
+	omitted       int
+	troubles      []findings.Trouble
+	findings      []report.Finding
+	fullness      float64
+	balanceIsSafe bool // balancing would leave bind() enough room
+	failing       bool // a connect lately found no port, and the findings say so
 
 	outcomes recent[outcomes]
 	leftOut  recent[int] // connects that found no port, and whose pool the hooks had no room for

@@ -26,6 +26,18 @@ func (n *Namespace) Do(work func() error) error {
 	return <-result
 }
 
+// Exists is false once the processes and the mount that it was found by are gone.
+func (n *Namespace) Exists() bool {
+	if n.Own {
+		return true
+	}
+	fd, err := n.open()
+	if err == nil {
+		unix.Close(fd)
+	}
+	return err != ErrGone
+}
+
 func visit(target int, work func() error) error {
 	runtime.LockOSThread()
 	home, err := unix.Open("/proc/thread-self/ns/net", unix.O_RDONLY|unix.O_CLOEXEC, 0)

@@ -12,6 +12,8 @@ import (
 type Census struct {
 	// Services are the ports, in the range or not, at which something waits for TCP or UDP.
 	Services ports.Set
+	// HalvesAreMixed means that a port's parity doesn't show who chose it, as under a balancer.
+	HalvesAreMixed bool
 
 	settings  kernel.Settings
 	listening map[netip.AddrPort]bool // within the range
@@ -59,7 +61,7 @@ const (
 
 // NewCensus begins with no sockets.
 func NewCensus(settings kernel.Settings) *Census {
-	return &Census{settings: settings, listening: map[netip.AddrPort]bool{}}
+	return &Census{settings: settings, HalvesAreMixed: settings.Balancer == kernel.BalancerActing, listening: map[netip.AddrPort]bool{}}
 }
 
 // Add takes a listener before its connections.

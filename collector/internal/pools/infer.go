@@ -15,6 +15,9 @@ func (c *Census) infer() {
 			}
 		}
 	}
+	if c.HalvesAreMixed {
+		return
+	}
 	parity := parity{low: c.settings.Range.Low}
 	for port := int(c.settings.Range.Low); port <= int(c.settings.Range.High); port++ {
 		if !closed.Has(uint16(port)) && !c.settings.Reserved.Has(uint16(port)) {

@@ -141,6 +141,8 @@ type Pool struct {
 	Exact        bool
 	// Implied is a pool that no socket is in. It matters only for trouble that no other pool shows.
 	Implied bool
+	// Balanced has both halves filled evenly by a balancer. StaysFast is also true while one is only ready to act.
+	Balanced, StaysFast bool
 
 	ephemeral          ports.Range
 	bound, unconnected *ports.Set
@@ -153,7 +155,9 @@ func (p *Pool) Used() int { return p.Size - p.Free }
 func (p *Pool) Fullness() float64 { return float64(p.Used()) / float64(p.Size) }
 
 // NearCliff is true of a TCP pool with under a tenth of its fast half left.
-func (p *Pool) NearCliff() bool { return p.FreeFast*10 < p.FastSize }
+func (p *Pool) NearCliff() bool {
+	return p.FreeFast*10 < p.FastSize && !(p.Balanced && p.FreeFast == p.Free)
+}
 
 // Kept is how many ports will stay taken until a program lets go of them.
 func (p *Pool) Kept() int { return p.Used() - p.Cooling - p.Lingering.Total() }

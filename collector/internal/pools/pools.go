@@ -48,6 +48,7 @@ func (t *tally) offer(counted Pool) {
 			pool.FastSize = pool.Size / 2
 		}
 		pool.FreeFast = pool.FastSize - pool.HeldFast
+		pool.applyBalancer(t.settings)
 	}
 	// At the limit, each pool's share of TIME_WAIT follows its share of the closing connections.
 	if t.recentTimeWait > 0 {

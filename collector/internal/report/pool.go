@@ -17,6 +17,7 @@ type Pool struct {
 	Exact       bool    `json:"exact"`
 
 	DestinationName string `json:"destination_name,omitempty"`
+	Balanced        bool   `json:"balanced,omitempty"`
 
 	Severity  Severity       `json:"severity,omitempty"`
 	SampledAt time.Time      `json:"sampled_at,omitzero"`

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,9 @@ func (p *page) pools(r report.Report) {
 	shown := r.Pools[:min(len(r.Pools), shownPools)]
 	fmt.Fprintf(p, "\n%s\n", p.paint(bold, fmt.Sprintf("%-*s %-*s %7s %6s", nameWidth, "POOL", barCells+3, "USED", "LEFT", "OF")))
 	legend := "| is where the search for a port gets slow."
+	if slices.ContainsFunc(shown, func(pool report.Pool) bool { return pool.Balanced }) {
+		legend += " A balanced pool has no such point."
+	}
 	for _, pool := range shown {
 		p.pool(pool)
 	}
@@ -49,8 +53,12 @@ func (p *page) pool(pool report.Pool) {
 		left = "~" + left
 	}
 	fmt.Fprintf(p, "%-*s %s %7s %6s\n", nameWidth, name, p.paint(colours[pool.Severity], bar(pool)), left, human.Number(pool.Size))
-	if ahead := forecast(pool); len(ahead) > 0 {
-		p.hang("", "", nameWidth+1, strings.Join(ahead, ", "))
+	remarks := forecast(pool)
+	if pool.Balanced {
+		remarks = append([]string{"balanced"}, remarks...)
+	}
+	if len(remarks) > 0 {
+		p.hang("", "", nameWidth+1, strings.Join(remarks, ", "))
 	}
 }
 
@@ -64,7 +72,7 @@ func bar(pool report.Pool) string {
 		}
 		return strings.Repeat("█", filled) + strings.Repeat("·", count-filled)
 	}
-	if pool.FreeFast == nil {
+	if pool.FreeFast == nil || pool.Balanced {
 		return "[" + cells(pool.Free, pool.Size, barCells+1) + "]"
 	}
 	half := pool.Size / 2

@@ -81,7 +81,7 @@ func roomIn(pool *pools.Pool, before cooling, limits Thresholds) room {
 func (r room) forecast(pool *pools.Pool, leak float64) Verdict {
 	ahead := course{pool: pool, churn: churn(&pool.Lingering), leak: leak}
 	v := Verdict{SlowIn: Never, EmptyIn: ahead.until(r.free), Churn: ahead.churn, Leak: leak, Slow: r.spare < 0}
-	if share := fastShare(pool); !v.Slow && share > 0 {
+	if share := fastShare(pool); !v.Slow && share > 0 && !pool.StaysFast {
 		v.SlowIn = ahead.until(r.spare / share)
 	}
 	return v

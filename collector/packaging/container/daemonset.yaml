@@ -64,3 +64,42 @@ spec:
           hostPath: { path: /var/lib/portgauge-pod, type: DirectoryOrCreate }
         - name: cgroups
           hostPath: { path: /sys/fs/cgroup, type: Directory }
+---
+# The balancer, which changes port ranges: see docs/balance.md. It runs on no node until you label one:
+#   kubectl label node NODE portgauge/balance=true
+apiVersion: apps/v1
+kind: DaemonSet
+metadata:
+  name: portgauge-balance
+  namespace: portgauge
+spec:
+  selector:
+    matchLabels: { app.kubernetes.io/name: portgauge-balance }
+  template:
+    metadata:
+      labels: { app.kubernetes.io/name: portgauge-balance }
+    spec:
+      hostPID: true
+      hostNetwork: true
+      automountServiceAccountToken: false
+      enableServiceLinks: false
+      nodeSelector: { kubernetes.io/os: linux, portgauge/balance: "true" }
+      tolerations: [{ operator: Exists }]
+      containers:
+        - name: portgauge-balance
+          # The same image as above.
+          image: registry.example/portgauge:1
+          args: [balance]
+          resources:
+            requests: { cpu: 10m, memory: 32Mi }
+            limits: { memory: 256Mi }
+          securityContext:
+            # Only a privileged container gets a writable /proc/sys.
+            privileged: true
+            runAsUser: 0
+            readOnlyRootFilesystem: true
+          volumeMounts:
+            - { name: state, mountPath: /var/lib/portgauge }
+      volumes:
+        - name: state
+          hostPath: { path: /var/lib/portgauge-pod, type: DirectoryOrCreate }

@@ -9,5 +9,5 @@ fi
 # An upgrade restarts a collector that is running. Nothing here starts one.
 if [ -d /run/systemd/system ]; then
   systemctl daemon-reload || true
-  systemctl try-restart portgauge.service || true
+  systemctl try-restart portgauge.service portgauge-balance.service || true
 fi

@@ -3,7 +3,7 @@
 set -euo pipefail
 [[ $(systemd-detect-virt) == qemu ]] && grep -q portgauge-service-test /proc/cmdline || exit 1
 cd "$(dirname "$0")"
-trap 'journalctl --no-pager -u portgauge; echo FAILED' ERR
+trap 'journalctl --no-pager -u portgauge -u portgauge-balance; echo FAILED' ERR
 set -o errtrace
 
 await() {
@@ -36,6 +36,16 @@ await 'pool_free_ports\{.*netns="web".*\} 5$'
 for feature in exact latency namespaces; do await "coverage.*\"$feature\"\\} 1"; done
 await 'connect_handshake_seconds_count [1-9]'
 ls /var/lib/portgauge/spool/v1/*.json.gz >/dev/null
+
+echo "== only the balancer's service may change a range, and it puts that back"
+range() { ip netns exec web cat /proc/sys/net/ipv4/ip_local_port_range; }
+grep -E ' /proc/sys ro,' "/proc/$(pid)/mountinfo"
+if grep ' /proc/sys/net ' "/proc/$(pid)/mountinfo"; then false; fi
+systemctl start portgauge-balance
+await 'pool_balanced\{.*netns="web".*\} 1$'
+[[ $(range) == $'40001\t40098' ]]
+systemctl stop portgauge-balance
+[[ $(range) == $'40000\t40099' ]]
 
 echo "== an upgrade restarts it"
 before=$(pid)

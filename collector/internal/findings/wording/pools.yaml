@@ -91,6 +91,10 @@ relief/widen:
   undo: >-
     {{.Enter}}sysctl -w net.ipv4.ip_local_port_range='{{.Range}}'
     {{- if ne .Reserved .WiderReserved}} net.ipv4.ip_local_reserved_ports={{or .Reserved "' '"}}{{end}}
+relief/balance:
+  text: Run `portgauge balance` to keep connect() fast{{.Inside}}. It adds no ports.
+  command: '{{.Enter}}portgauge balance --namespaces own'
+  besides: Or run `{{.Enter}}portgauge balance --namespaces own`, which keeps connect() fast but adds no ports.
 
 # A fix is one of these, in the program's own terms where programs.yaml has them, and then each "also" that applies.
 fix/time-wait:

@@ -1,0 +1,126 @@
+package blackbox
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"portgauge/collector/internal/blocking"
+	"portgauge/collector/internal/nstest"
+	"portgauge/collector/internal/report"
+)
+
+const operatorsRange, narrowedRange = "40000\t40999\n", "40001\t40998\n"
+
+func balance(ns *nstest.Namespace, args ...string) *process {
+	return portgauge(ns, append([]string{"balance", "--namespaces", "own"}, args...)...)
+}
+
+func portRange(ns *nstest.Namespace) string {
+	text, err := os.ReadFile("/proc/sys/net/ipv4/ip_local_port_range")
+	ns.Check(err)
+	return string(text)
+}
+
+func awaitRange(ns *nstest.Namespace, want string) {
+	ns.Helper()
+	nstest.Eventually(ns, "the range is "+want, func() bool { return portRange(ns) == want })
+}
+
+// slowPool has 600 of 1,000 ports in use.
+func slowPool(ns *nstest.Namespace) *nstest.Server {
+	ns.PortRange(40000, 40999)
+	server := ns.Listen("127.0.0.1:80")
+	server.Hold(600)
+	return server
+}
+
+func TestBalanceRestoresTheRangeHoweverItEnds(t *testing.T) {
+	rootTest(t, func(ns *nstest.Namespace) {
+		slowPool(ns)
+		crashed := balance(ns).start()
+		awaitRange(ns, narrowedRange)
+		crashed.Process.Kill()
+		crashed.exits(-1)
+
+		daemon := portgauge(ns, "run", "--balance", "--namespaces", "own", "--metrics", "127.0.0.1:9712")
+		for p, signal := range map[*process]os.Signal{balance(ns): syscall.SIGHUP, balance(ns): os.Interrupt, daemon: syscall.SIGTERM} {
+			p.start()
+			nstest.Eventually(ns, "it acts", func() bool {
+				sockets, _ := os.ReadFile("/proc/net/unix")
+				return strings.Contains(string(sockets), "@portgauge-balance/acting/40000-40999") && portRange(ns) == narrowedRange
+			})
+			p.Process.Signal(signal)
+			p.exits(0)
+			expectText(ns, portRange(ns), operatorsRange)
+			expectText(ns, p.stderr.String(), `(?s)msg="started balancing" .*destination=127.0.0.1:80.*msg="stopped balancing"`)
+		}
+	})
+}
+
+func TestBalanceSaysWhyItCannotStart(t *testing.T) {
+	rootTest(t, func(ns *nstest.Namespace) {
+		balance(ns).asNobody().refuses("needs root, or CAP_NET_ADMIN")
+		balance(ns, "--state-dir", "/dev/null/state").refuses("can't keep a record of the port range")
+		balance(ns, "--cgroup", ns.TempDir()).refuses("not a cgroup v2 directory")
+		ns.PrivateMounts()
+		ns.Check(unix.Mount("/proc/sys", "/proc/sys", "", unix.MS_BIND, ""))
+		ns.Check(unix.Mount("", "/proc/sys", "", unix.MS_BIND|unix.MS_REMOUNT|unix.MS_RDONLY, ""))
+		balance(ns).refuses("/proc/sys is read-only")
+		portgauge(ns, "run", "--balance", "--namespaces", "own", "--metrics", "127.0.0.1:9712").refuses("/proc/sys is read-only")
+	})
+}
+
+func TestCheckBesideABalancerCountsAndJudgesTruly(t *testing.T) {
+	rootTest(t, func(ns *nstest.Namespace) {
+		server := slowPool(ns)
+		expectText(ns, *decode[report.Report](ns, checkOwn(ns, "--json").exits(1)).Findings[0].Relief, "portgauge balance --namespaces own.*adds no ports")
+
+		balance(ns).start()
+		awaitRange(ns, narrowedRange)
+		for _, p := range []*process{checkOwn(ns, "--json"), checkOwn(ns, "--json").asNobody()} {
+			r := decode[report.Report](ns, p.exits(0))
+			if pool := r.Pools[0]; !pool.Balanced || pool.Size != 1000 || pool.Free != 400 || *pool.FreeFast != 400 || len(r.Pools) != 1 ||
+				r.Namespaces[0].Settings["net.ipv4.ip_local_port_range"] != "40000 40999" {
+				ns.Fatal(show(r))
+			}
+		}
+		text := checkOwn(ns).exits(0)
+		ns.Log(text)
+		expectText(ns, text, `127.0.0.1:80\)? +\[█{13}·{8}\] +~?400 +1,000\n +balanced\n`)
+
+		server.Hold(390)
+		r := decode[report.Report](ns, checkOwn(ns, "--json").exits(2))
+		if !r.Pools[0].Balanced || r.Pools[0].Free != 10 || strings.Contains(show(r.Findings), "portgauge balance") {
+			ns.Fatal(show(r))
+		}
+		awaitRange(ns, operatorsRange)
+		server.Hold(10)
+		if _, err := blocking.Dial(server.Address); !errors.Is(err, unix.EADDRNOTAVAIL) {
+			ns.Fatal(err)
+		}
+	})
+}
+
+func TestCheckIsNotMisledByABalancerThatIsStuck(t *testing.T) {
+	rootTest(t, func(ns *nstest.Namespace) {
+		ns.PortRange(40000, 40999)
+		server := ns.Listen("127.0.0.1:80")
+		server.Hold(410)
+		stuck := balance(ns).start()
+		awaitRange(ns, narrowedRange)
+		stuck.Process.Signal(syscall.SIGSTOP)
+		nstest.Eventually(ns, "it has stopped", func() bool {
+			var info unix.Siginfo
+			return unix.Waitid(unix.P_PID, stuck.Process.Pid, &info, unix.WSTOPPED, nil) == nil
+		})
+		server.Hold(505)
+		if r := decode[report.Report](ns, checkOwn(ns, "--json", "--critical-percent", "1").exits(1)); *r.Pools[0].FreeFast != 0 {
+			ns.Fatal(show(r))
+		}
+	})
+}
