@@ -16,7 +16,8 @@ const { hosts }: { hosts: Destination["hosts"] } = $props();
       <a class="name" href={withQuery(hostPath(host.name), { pool: pool.id })}>{host.name}</a>
       <div class="bar"><PoolBar {pool} /></div>
       <span class="number"
-        >{portsOf(pool, pool.free)} left <span class="muted">· {percent(fullnessOf(pool))}</span></span
+        >{portsOf(pool, pool.free)} left
+        <span class="muted">· {percent(fullnessOf(pool))}{pool.balanced ? " · balanced" : ""}</span></span
       >
     </li>
   {/each}

@@ -35,7 +35,7 @@ const absent = $derived(host.unmeasured.includes("latency") ? "not measured" : "
   <td class="pool figure">
     {#if host.pool}
       <p>
-        <span class="muted">{nameOf(host.pool)}</span>
+        <span class="muted">{nameOf(host.pool)}{host.pool.balanced ? ", balanced" : ""}</span>
         <span class="number">
           {portsOf(host.pool, host.pool.free)} left <span class="muted">· {percent(fullnessOf(host.pool))}</span>
         </span>

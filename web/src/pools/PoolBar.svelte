@@ -8,7 +8,11 @@ const { pool, holders }: { pool: Pool; holders?: Holder[] } = $props();
 
 const fullness = $derived(fullnessOf(pool));
 const slow = $derived(slowPointOf(pool));
-const label = $derived(`${percent(fullness)} in use${slow === null ? "" : `, slow from ${percent(slow)}`}`);
+const label = $derived(
+  [`${percent(fullness)} in use`, slow !== null && `slow from ${percent(slow)}`, pool.balanced && "balanced"]
+    .filter(Boolean)
+    .join(", "),
+);
 </script>
 
 <div

@@ -18,7 +18,7 @@ const remarks = $derived.by(() => {
   const sampledEarlier = sampled_at && Date.parse(reportedAt) - Date.parse(sampled_at) > 60_000;
   return [
     free_fast === 0 && free > 0 && "the search for a port is slow",
-    free_fast && `${portsOf(pool, free_fast)} until it is slow`,
+    free_fast && !pool.balanced && `${portsOf(pool, free_fast)} until it is slow`,
     free_min < free && `lowest ${portsOf(pool, free_min)}`,
     connects?.no_port && `${count(connects.no_port)} found no port`,
     outlookOf(pool, reportedAt),
@@ -39,6 +39,9 @@ const remarks = $derived.by(() => {
     <p>
       <strong>{portsOf(pool, pool.free)} left</strong>
       <span class="muted">of {count(pool.size)} · {percent(fullnessOf(pool))} in use</span>
+      {#if pool.balanced}
+        <span class="tag"><Term word="balanced" meaning={MEANINGS.balanced} /></span>
+      {/if}
       {#if !pool.exact}
         <span class="tag"><Term word="inferred" meaning={MEANINGS.inferred} /></span>
       {/if}

@@ -5,6 +5,7 @@ test.each([
   ["at half, while only connect() takes ports", { free: 900, free_fast: 400 }, 0.5],
   ["later, when bind() holds ports of the slow half", { free: 700, free_fast: 500 }, 0.8],
   ["at half, once it is passed", { free: 50, free_fast: 0 }, 0.5],
+  ["nowhere while it is balanced", { free: 400, free_fast: 400, balanced: true }, null],
   ["nowhere for UDP", { free: 50, free_fast: null }, null],
 ])("a pool gets slow %s", (_, pool, point) => {
   expect(slowPointOf({ size: 1000, ...pool })).toBe(point);

@@ -9,7 +9,7 @@ export function fullnessOf({ size, free }: Pool): number {
 
 /** The fullness at which the slow search begins; `null` where there is none. Once passed, it was at about half. */
 export function slowPointOf(pool: Pool): number | null {
-  if (pool.free_fast === null || !pool.size) return null;
+  if (pool.free_fast === null || pool.balanced || !pool.size) return null;
   const fullness = fullnessOf(pool);
   return pool.free_fast ? Math.min(1, fullness + pool.free_fast / pool.size) : Math.min(0.5, fullness);
 }

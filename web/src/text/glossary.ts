@@ -25,6 +25,7 @@ export const MEANINGS = {
   search: "The kernel's time to find a free port. It grows a hundredfold once a pool is past half full.",
   handshake: "The time from sending the SYN to an open connection: the network and the peer.",
   inferred: "An estimate: the collector could not see whether bind() or connect() chose each port.",
+  balanced: "portgauge balance fills both halves of the range evenly, so the search stays fast. It adds no ports.",
   namespace: "A network stack with its own ports and settings: the host's, a container's or a pod's.",
   probe: "A connect that the collector makes itself, to see that a port listens and how fast it answers.",
 };

@@ -12,7 +12,7 @@ _BRIEF_FINDING = (
 )
 _BRIEF_POOL = (
     *("id", "kind", "protocol", "namespace", "source", "destination", "destination_name"),
-    *("size", "free", "free_min", "free_fast", "exact", "severity", "sampled_at", "forecast"),
+    *("size", "free", "free_min", "free_fast", "exact", "balanced", "severity", "sampled_at", "forecast"),
 )
 
 

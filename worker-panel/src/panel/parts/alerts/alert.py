@@ -90,7 +90,7 @@ def _pool_words(pool: Pool) -> str:
         route = f"{pool.source} → {with_name(pool.destination, pool.destination_name)}"
     namespace = "" if pool.namespace == "host" else f" in {pool.namespace}"
     left = f"{'' if pool.exact else 'about '}{min(pool.free, pool.free_min):,} of {pool.size:,} ports left"
-    return f"{pool.protocol.upper()} {route}{namespace}, {left}"
+    return f"{pool.protocol.upper()} {route}{namespace}, {left}{', balanced' if pool.balanced else ''}"
 
 
 def _culprit(finding: Finding) -> str | None:

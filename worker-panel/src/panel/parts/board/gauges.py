@@ -77,6 +77,8 @@ def _draw_row(canvas: Canvas, box: Box, host: Host, pool: Pool | None, situation
         canvas.text(bar.left, bar.bottom - 1, host.finding.headline or host.finding.code, SMALL, box.width)
     else:
         labels = pool_labels(pool) if pool else ["no ports in use"]
+        if pool and pool.balanced:
+            labels = [*(f"{label}, balanced" for label in labels), "balanced"]
         figure = percent(max(pool.size - pool.free, 0), pool.size) if pool else "0%"
         _draw_bar(canvas, bar, fullness(pool) if pool else 0, _has_slow_half(host, pool))
     canvas.text(box.right, bar.bottom, figure, FIGURE, FIGURE_WIDTH - 4, "right")
@@ -118,4 +120,4 @@ def _draw_bar(canvas: Canvas, bar: Box, share: float, has_slow_half: bool) -> No
 
 
 def _has_slow_half(host: Host, pool: Pool | None) -> bool:
-    return pool is not None and pool.protocol == "tcp" and not host.silent
+    return pool is not None and pool.protocol == "tcp" and not pool.balanced and not host.silent
