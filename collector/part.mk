@@ -1,7 +1,7 @@
 BUILD += build/portgauge
 LINT += lint-collector lint-bpf
 TEST_ALONE += test-collector
-BENCH += bench-pools bench-connects
+BENCH += bench-balance bench-pools bench-connects
 FUZZ += fuzz-kernel-input fuzz-probe fuzz-settings fuzz-spool
 FORMAT += format-collector
 
@@ -20,8 +20,8 @@ build/portgauge: | toolchain-go
 
 lint-collector: | toolchain-go
 	@! gofmt -d collector | grep .
-	$(GO) vet -tags vm,dist ./...
-	$(GO) run honnef.co/go/tools/cmd/staticcheck -tags vm,dist ./...
+	$(GO) vet -tags vm,dist,bench ./...
+	$(GO) run honnef.co/go/tools/cmd/staticcheck -tags vm,dist,bench ./...
 
 # ONLY=./internal/pools narrows it. The tests mostly wait, so more run at once than there are cores.
 test-collector: | toolchain-go packages-test
@@ -32,6 +32,9 @@ test-kernels: | toolchain-go packages-kernels ## Run the collector's tests on De
 
 bench-pools: build/portgauge | packages-bench
 	$(GO) run ./cmd/costbench $(CURDIR)/build/portgauge
+
+bench-balance: | toolchain-go packages-bench
+	cd collector/blackbox && PATH=$$PATH:/usr/sbin:/sbin $(GO_ENV) go test -tags bench -parallel 3 -run BalancingFigures
 
 bench-connects: | toolchain-go packages-bench
 	$(GO) test -c -o ../build/connects.test ./internal/connects

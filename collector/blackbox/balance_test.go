@@ -2,7 +2,10 @@ package blackbox
 
 import (
 	"errors"
+	"io"
+	"net/http"
 	"os"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -39,6 +42,19 @@ func slowPool(ns *nstest.Namespace) *nstest.Server {
 	return server
 }
 
+var balancedSeries = regexp.MustCompile(`portgauge_pool_balanced\{destination="127.0.0.1:80".*\} 1\n`)
+
+// metricsText is "" until the daemon listens.
+func metricsText(url string) string {
+	answer, err := http.Get(url)
+	if err != nil {
+		return ""
+	}
+	defer answer.Body.Close()
+	text, _ := io.ReadAll(answer.Body)
+	return string(text)
+}
+
 func TestBalanceRestoresTheRangeHoweverItEnds(t *testing.T) {
 	rootTest(t, func(ns *nstest.Namespace) {
 		slowPool(ns)
@@ -47,13 +63,16 @@ func TestBalanceRestoresTheRangeHoweverItEnds(t *testing.T) {
 		crashed.Process.Kill()
 		crashed.exits(-1)
 
-		daemon := portgauge(ns, "run", "--balance", "--namespaces", "own", "--metrics", "127.0.0.1:9712")
+		daemon := portgauge(ns, "run", "--balance", "--namespaces", "own", "--metrics", "127.0.0.1:9712", "--interval", "1s")
 		for p, signal := range map[*process]os.Signal{balance(ns): syscall.SIGHUP, balance(ns): os.Interrupt, daemon: syscall.SIGTERM} {
 			p.start()
 			nstest.Eventually(ns, "it acts", func() bool {
 				sockets, _ := os.ReadFile("/proc/net/unix")
 				return strings.Contains(string(sockets), "@portgauge-balance/acting/40000-40999") && portRange(ns) == narrowedRange
 			})
+			if p == daemon {
+				nstest.Eventually(ns, "Prometheus hears of it", func() bool { return balancedSeries.MatchString(metricsText("http://127.0.0.1:9712/metrics")) })
+			}
 			p.Process.Signal(signal)
 			p.exits(0)
 			expectText(ns, portRange(ns), operatorsRange)

@@ -14,6 +14,11 @@ def test_the_board_marks_half_full_only_on_a_pool_that_is_not_balanced(api, bala
     assert api.get("/api/v1/fleet")["hosts"][0]["pool"]["balanced"] is balanced
 
 
+def test_beside_a_balanced_pool_the_caption_points_at_the_mark(api):
+    send(api, pools=[pool(20000, balanced=True), pool(21000, "10.0.4.13:443")])
+    assert "slow past the mark" in board(api)
+
+
 def test_an_alert_says_that_its_pool_is_balanced(api):
     api.post("/api/v1/channels", {"name": "ops", "kind": "slack", "url": "https://receiver.example"})
     send(api, severity="critical", pools=[pool(297, balanced=True)])

@@ -16,15 +16,18 @@ import (
 )
 
 const (
-	// The time between two polls of a namespace's counters: in a burst, as a rule, and among very many namespaces.
+	// The time between two polls of a namespace's counters: in a burst; while it is balanced or
+	// has just grown; when it is calm; and among very many namespaces.
 	shortestPause = 5 * time.Millisecond
-	usualPause    = 100 * time.Millisecond
+	busyPause     = 100 * time.Millisecond
+	calmPause     = 250 * time.Millisecond
 	longestPause  = time.Second
+	busyFor       = 5 * time.Second
 	// pausePerTarget keeps the cost of polling level as namespaces are added.
 	pausePerTarget = 5 * time.Millisecond
 
 	// Looks that no change has called for come at these intervals. Between the two, they wait until earlier looks are paid for.
-	soonestLook = time.Second
+	soonestLook = 2 * time.Second
 	latestLook  = 30 * time.Second
 	// lookPayback is how many times its CPU time a look takes to pay for: 0.33% of a core.
 	lookPayback = 300
@@ -117,7 +120,7 @@ func (b *Balancer) step(now time.Time) (next time.Time) {
 	if b.targets == nil || b.options.Others && !now.Before(b.findAt) {
 		b.findTargets(now)
 	}
-	pause := min(max(usualPause, pausePerTarget*time.Duration(len(b.targets))), longestPause)
+	pause := min(max(calmPause, pausePerTarget*time.Duration(len(b.targets))), longestPause)
 	// Calm namespaces fall due together, so that one wakeup serves them all.
 	next = now.Add(pause - time.Duration(now.UnixNano())%pause)
 	calm := next
@@ -145,8 +148,8 @@ func (b *Balancer) poll(t *target, now time.Time) error {
 		}
 	}
 	pause, err := t.poll(now)
-	if t.claim.acting() {
-		pause = min(pause, usualPause)
+	if t.claim.acting() || now.Sub(t.grewAt) < busyFor {
+		pause = min(pause, busyPause)
 	}
 	t.pollAt = earlier(t.pollAt, now.Add(max(pause, shortestPause)))
 	return err
@@ -162,7 +165,7 @@ func (b *Balancer) nextToLookAt(now time.Time) *target {
 		return a
 	}
 	thrifty := b.paidAt.Sub(now) > 2*latestLook
-	soonest := max(soonestLook, soonestLook*time.Duration(len(b.targets))/5)
+	soonest := max(soonestLook, soonestLook*time.Duration(len(b.targets))/10)
 	for _, t := range b.targets {
 		switch waited := now.Sub(t.lookedAt); {
 		case t.claim == nil:

@@ -70,7 +70,7 @@ func (h *host) crash() {
 	}
 }
 
-func (h *host) tick() { h.after(usualPause) }
+func (h *host) tick() { h.after(calmPause) }
 
 func (h *host) after(wait time.Duration) {
 	h.clock = h.clock.Add(wait)

@@ -29,6 +29,7 @@ type target struct {
 	notBefore time.Time
 
 	pollAt, polledAt time.Time
+	grewAt           time.Time // when one poll last found a hundredth of the range more sockets
 	sockets          int
 	connects         int64
 	// lead is how many more ports the operator's first half has in use than the other.
@@ -84,6 +85,9 @@ func (t *target) poll(now time.Time) (time.Duration, error) {
 	}
 	grown, elapsed := sockets-t.sockets, now.Sub(t.polledAt)
 	t.sockets, t.polledAt, t.fewestSockets = sockets, now, min(t.fewestSockets, sockets)
+	if grown*100 >= t.last.ports.Size() {
+		t.grewAt = now
+	}
 	if t.claim.acting() {
 		err = t.steer(max(0, grown))
 	}

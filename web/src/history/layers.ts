@@ -37,7 +37,7 @@ export function drawSlowLine(chart: uPlot, colour: string): void {
   }
   ctx.textAlign = "left";
   ctx.textBaseline = "bottom";
-  ctx.fillText("TCP gets slow", bbox.left + 6 * devicePixelRatio, y - 2 * devicePixelRatio);
+  ctx.fillText("TCP gets slow, unless balanced", bbox.left + 6 * devicePixelRatio, y - 2 * devicePixelRatio);
 }
 
 /** Each count against the largest. The root keeps a small second hump in sight beside a large first. */

@@ -33,7 +33,9 @@ def draw_gauges(canvas: Canvas, box: Box, situation: Situation) -> None:
 
     bar_width = box.width - FIGURE_WIDTH
     if any(_has_slow_half(host, pool) for host, pool in rows):
-        canvas.text(box.left + bar_width // 2, top + 16, "slow past here", SMALL, bar_width // 2, "centre")
+        # Under a balanced pool's bar, "here" would seem to be about that one.
+        caption = "slow past the mark" if any(pool and pool.balanced for _, pool in rows) else "slow past here"
+        canvas.text(box.left + bar_width // 2, top + 16, caption, SMALL, bar_width // 2, "centre")
     if (unseen := len(situation.hosts) - len(rows)) > 0:
         canvas.text(box.right, top + 16, f"+{counted(unseen, 'host')}", HEADING, bar_width // 3, "right")
 
