@@ -4,15 +4,20 @@ import { launchCollector } from "../../scripts/stack/collector.ts";
 import { holdPorts, setSysctl } from "../support/ports.ts";
 import { startRig, until } from "../support/rig.ts";
 
-// The collector samples as it starts and every 10 s from then, so the first is near the worst case.
-const SECONDS_AFTER_START = [10.5, 5, 9];
+// The collector samples as it starts and every 10 s from then, so just after that is the worst case.
+const TRIALS = [
+  { after: 10.5, fails: true },
+  { after: 15, fails: true },
+  { after: 19, fails: true },
+  { after: 10.5, fails: false },
+];
 
 setSysctl("ip_local_port_range", "20000 20999");
 const { workers, panel, alerts, stop } = await startRig();
 const frame = async () => (await workers.api.request("GET", "/display/frame.bin")).headers;
 
-console.log("From the last port taken, to:   a changed frame.bin (target 15 s)   the alert (target 25 s)");
-for (const [trial, after] of SECONDS_AFTER_START.entries()) {
+console.log(`${"From the last port taken, to:".padEnd(52)}a changed frame.bin (target 15 s)   the alert`);
+for (const [trial, { after, fails }] of TRIALS.entries()) {
   const host = `trial-${trial}`;
   const env = { PORTGAUGE_NAME: host, PORTGAUGE_NAMESPACES: "own", PORTGAUGE_EPHEMERAL: "true" };
   const collector = await launchCollector(panel, workers.state, env);
@@ -21,7 +26,7 @@ for (const [trial, after] of SECONDS_AFTER_START.entries()) {
   const calm = (await frame()).get("etag");
   await due;
 
-  const release = await holdPorts(9000 + trial, 1000);
+  const release = await holdPorts(9000 + trial, fails ? 1001 : 950);
   const exhaustedAt = Date.now();
   const changed = await until("a changed frame", 60, () => frame().then((now) => now.get("etag") !== calm && now));
   const toFrame = (Date.now() - exhaustedAt) / 1000;
@@ -30,8 +35,12 @@ for (const [trial, after] of SECONDS_AFTER_START.entries()) {
   );
   const toAlert = (alert.heardAt - exhaustedAt) / 1000;
   const drawn = `${toFrame.toFixed(1)} s, by ${changed.get("x-frame-engine")}`;
-  console.log(`  ${`${after % 10} s after a sample`.padEnd(30)}${drawn.padEnd(36)}${toAlert.toFixed(1)} s`);
+  const what = `${after % 10} s after a sample; ${fails ? "a connect fails (target 3 s)" : "95% full, and none fails"}`;
+  console.log(`  ${what.padEnd(50)}${drawn.padEnd(36)}${toAlert.toFixed(1)} s`);
   release();
   await collector.stop();
+  await workers.api.call("DELETE", `/api/v1/hosts/${host}`);
+  // A critical that closely follows another waits for the rest of its storm.
+  await sleep(3000);
 }
 await stop();

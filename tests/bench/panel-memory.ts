@@ -21,7 +21,6 @@ function inTrouble(host) {
 try {
   console.log("\nPython's heap, in MB. The target is under 100, of an isolate's 128.");
   await ask("/api/v1/channels", ADMIN, { name: "down", kind: "webhook", url: "http://127.0.0.1:1/" });
-  await printHeap("empty");
   const refusal = await ask("/api/v1/reports", ADMIN, Array(1_390_000).fill({})).catch(String);
   if (!refusal.includes("413")) throw new Error(`not refused: ${refusal}`);
   await printHeap("after refusing 4 MiB of [{},{},…]");
@@ -36,7 +35,9 @@ try {
   await printHeap("10,000 open incidents on 2,000 hosts");
   // Each of them is due to be repeated.
   now += 31 * 60_000;
-  for (const path of ["fleet", "incidents?state=open&limit=1000", "destinations"]) await ask(`/api/v1/${path}`);
+  for (const path of ["health", "fleet", "incidents?state=open&limit=1000", "destinations"]) {
+    await ask(`/api/v1/${path}`);
+  }
   await ask("/renderer/order");
   const [{ waiting }] = (await ask("/api/v1/channels")).channels;
   if (waiting < HOSTS * FINDINGS_EACH) throw new Error(`only ${waiting} alerts wait`);

@@ -1,4 +1,3 @@
-import json
 from typing import Any
 
 from panel.api.destinations import spread_view
@@ -52,14 +51,14 @@ def get_fleet(panel: Panel, call: Call) -> Response:
         "verdict": _verdict_view(verdict_on(panel, hosts)),
         "time": iso(panel.now),
     }
-    listed = b",".join([host.encoded(panel.now) for host in hosts])
-    return Response(200, b'%s,"hosts":[%s]}' % (compact(head)[:-1].encode(), listed), JSON)
+    listed = [piece for host in hosts for piece in (*host.encoded(panel.now), b",")][:-1]
+    return Response(200, b"".join([compact(head)[:-1].encode(), b',"hosts":[', *listed, b"]}"]), JSON)
 
 
 @routes.handle("getHost")
 def get_host(panel: Panel, call: Call) -> Response:
     host = _named_host(panel, call)
-    return json_response(json.loads(host.encoded(panel.now)) | {"report": panel.hosts.report(host).data})
+    return json_response(host.view(panel.now) | {"report": panel.hosts.report(host).data})
 
 
 @routes.handle("retireHost")

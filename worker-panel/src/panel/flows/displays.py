@@ -1,6 +1,5 @@
 """What a display is to show now, and what its fetch or its removal changes."""
 
-import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,6 +20,8 @@ from panel.parts.hosts.host import Host
 
 POLL_S = 60
 BATTERY_CALM_POLL_S, BATTERY_TROUBLE_POLL_S = 300, 180
+# The board prints only the verdict's, and those of 2,000 hosts would take megabytes.
+_NO_TEXTS = dict.fromkeys(("summary", "relief", "fix"), "")
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,13 @@ def situation_for(panel: Panel, settings: Settings) -> drawn.Situation:
 
 
 def _drawn_host(host: Host, now: float) -> drawn.Host:
-    view = json.loads(host.encoded(now))
+    view = host.view(now)
     return drawn.Host(
         **{name: view[name] for name in ("name", "severity", "silent", "drill", "made_up", "unmeasured")},
         **{name: view[name] for name in ("search_p99_ns", "handshake_p99_ns", "recent_fullness")},
         reported_at=host.latest.reported_at,
         pool=view["pool"] and Pool(view["pool"]),
-        finding=view["finding"] and Finding(view["finding"]),
+        finding=view["finding"] and Finding(view["finding"] | _NO_TEXTS),
     )
 
 

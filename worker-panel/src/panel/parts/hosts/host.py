@@ -1,6 +1,8 @@
 """A host, as several values that each have one writer."""
 
+import json
 from dataclasses import dataclass, field
+from typing import Any
 
 from panel.base.compact import compact
 from panel.base.severity import RANK, Severity, worst
@@ -67,17 +69,21 @@ class Host:
     def mute_end(self, now: float) -> float | None:
         return self.muted_until if self.muted_until and self.muted_until > now else None
 
-    def encoded(self, now: float) -> bytes:
-        """The API's `Host`, as JSON. It is made again only when it would differ."""
-        severity, is_silent, mute_end, latest = self.severity(now), self.is_silent(now), self.mute_end(now), self.latest
-        basis = (floor(now, TREND_STEP), severity, is_silent, mute_end, latest, *self.trend.values)
+    def encoded(self, now: float) -> tuple[memoryview, bytes]:
+        """The API's `Host`, as two pieces of JSON. A fleet's list copies them once, and seldom encodes anything."""
+        severity, is_silent, mute_end = self.severity(now), self.is_silent(now), self.mute_end(now)
+        basis = (floor(now, TREND_STEP), severity, is_silent, mute_end, self.latest.reported_at, *self.trend.values)
         if self._encoded[0] != basis:
             changing = {
                 "severity": severity,
                 "silent": is_silent,
-                "reported_at": iso(latest.reported_at),
+                "reported_at": iso(self.latest.reported_at),
                 "muted_until": optional_iso(mute_end),
                 "recent_fullness": self.trend.until(now),
             }
-            self._encoded = (basis, f"{latest.overview[:-1]},{compact(changing)[1:]}".encode())
-        return self._encoded[1]
+            self._encoded = (basis, f",{compact(changing)[1:]}".encode())
+        return memoryview(self.latest.overview)[:-1], self._encoded[1]
+
+    def view(self, now: float) -> dict[str, Any]:
+        view: dict[str, Any] = json.loads(b"".join(self.encoded(now)))
+        return view

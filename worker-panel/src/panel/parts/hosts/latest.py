@@ -22,7 +22,7 @@ class Latest:
     # False while only a backlog has come.
     was_current: bool = False
     # The fields of the API's `Host` that change only with a report. As JSON, so that a fleet is listed quickly.
-    overview: str = "{}"
+    overview: bytes = b"{}"
     # The destinations that it connects to, each between two spaces. A list would take several times the memory.
     destinations: str = ""
     # Those that it has trouble with: True where connects fail, and False where they are only slow.
@@ -52,7 +52,7 @@ class Latest:
             fullness=fullness(pool) if pool else 0,
             drill=report.drill,
             was_current=was_current,
-            overview=compact(overview),
+            overview=compact(overview).encode(),
             destinations=f" {' '.join(dict.fromkeys([*used, *troubled]))} ",
             troubled_destinations=troubled,
         )

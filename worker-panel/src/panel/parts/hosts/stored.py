@@ -4,7 +4,7 @@ import json
 
 from panel.base.compact import compact
 from panel.base.database import Row
-from panel.base.stored import Form
+from panel.base.stored import Converted, Form
 from panel.parts.hosts.host import Carried, Host
 from panel.parts.hosts.latest import Latest
 from panel.parts.hosts.liveness import Liveness
@@ -22,7 +22,7 @@ _LATEST = Form(
     fullness="fullness",
     drill="drill",
     was_current="was_current",
-    card="overview",
+    card=Converted("overview", str.encode, bytes.decode),
     destinations="destinations",
     troubled_destinations="troubled_destinations",
 )
