@@ -16,7 +16,7 @@ setSysctl("ip_local_port_range", "20000 20999");
 const { workers, panel, alerts, stop } = await startRig();
 const frame = async () => (await workers.api.request("GET", "/display/frame.bin")).headers;
 
-console.log(`${"From the last port taken, to:".padEnd(52)}a changed frame.bin (target 15 s)   the alert`);
+console.log(`${"From the last port taken, to:".padEnd(54)}a changed frame.bin (target 15 s)   the alert`);
 for (const [trial, { after, fails }] of TRIALS.entries()) {
   const host = `trial-${trial}`;
   const env = { PORTGAUGE_NAME: host, PORTGAUGE_NAMESPACES: "own", PORTGAUGE_EPHEMERAL: "true" };
@@ -36,7 +36,7 @@ for (const [trial, { after, fails }] of TRIALS.entries()) {
   const toAlert = (alert.heardAt - exhaustedAt) / 1000;
   const drawn = `${toFrame.toFixed(1)} s, by ${changed.get("x-frame-engine")}`;
   const what = `${after % 10} s after a sample; ${fails ? "a connect fails (target 3 s)" : "95% full, and none fails"}`;
-  console.log(`  ${what.padEnd(50)}${drawn.padEnd(36)}${toAlert.toFixed(1)} s`);
+  console.log(`  ${what.padEnd(52)}${drawn.padEnd(36)}${toAlert.toFixed(1)} s`);
   release();
   await collector.stop();
   await workers.api.call("DELETE", `/api/v1/hosts/${host}`);
