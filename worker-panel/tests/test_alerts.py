@@ -413,3 +413,19 @@ def test_hosts_that_fall_silent_together_share_a_page(api):
         api.advance(6)
     api.advance(400)
     assert len({body["dedup_key"] for body in api.bodies()}) == 1
+
+
+@pytest.mark.parametrize(
+    ("kind", "change", "is_told_again"),
+    [
+        ("webhook", {"url": f"{HOOK}2"}, True),
+        ("webhook", {"secret": "new"}, False),
+        ("pagerduty", {"secret": "new"}, True),
+    ],
+)
+def test_a_channel_that_is_pointed_at_another_receiver_is_told_what_is_open(api, kind, change, is_told_again):
+    path = f"/api/v1/channels/{api.add_channel(kind)}"
+    keep_sending(api, 2, severity="critical")
+    api.ok("PATCH", path, change)
+    keep_sending(api, 1, severity="critical")
+    assert len(api.sent) == 1 + is_told_again

@@ -6,7 +6,7 @@ import pytest
 
 from harness import Api
 from panel.base.times import DAY, iso
-from reports import POOL, finding, keep_sending, pool, refusing, send
+from reports import POOL, destination, finding, keep_sending, pool, refusing, send
 
 
 def test_an_incident_opens_worsens_keeps_its_worst_evidence_and_resolves(api):
@@ -271,7 +271,7 @@ def test_only_what_was_measured_to_be_gone_resolves(api, later, state):
     send(api, severity="critical", pools=[BOXED], findings=[finding(pool=BOXED["id"])])
     keep_sending(api, 10, **later)
     assert api.incidents()[0]["state"] == state
-    assert api.verdict()["headline"] == ("All clear" if state == "resolved" else "Recovering")
+    assert api.verdict()["headline"] == ("All clear" if state == "resolved" else "Recovering, unconfirmed")
 
 
 def test_a_failing_destination_is_not_resolved_by_a_collector_that_has_lost_its_hooks(api):
@@ -396,3 +396,54 @@ def test_a_setting_that_is_no_number_fails_the_health_check_and_retires_nobody(a
     api.advance(600)
     assert "PORTGAUGE_RETIRE_AFTER_DAYS" in api.call("GET", "/api/v1/health").json["detail"]
     assert api.open_codes() == ["host-silent"]
+
+
+def test_a_wider_cause_is_told_and_the_trouble_that_it_stood_for_goes_on_after_it(api):
+    api.add_channel()
+    (one,) = refusing()["findings"]
+    network = finding(
+        code="network-down", pool=None, subject="network", subject_name="network", affects=[one["subject"]]
+    )
+    for findings in ([one], [network], [one]):
+        keep_sending(api, 8, severity="critical", findings=findings)
+    told = [(alert["event"], alert["code"]) for body in api.bodies() for alert in body["alerts"]]
+    assert told == [("opened", "connect-refused"), ("opened", "network-down"), ("resolved", "network-down")]
+
+
+def test_a_finding_that_merges_and_splits_again_is_one_incident(api):
+    api.add_channel()
+    one = finding("warning", code="no-route", pool=None, subject="to db")
+    for findings in ([one], [one | {"subject": "routes", "affects": ["to db", "to cache"]}], [one]):
+        keep_sending(api, 8, findings=findings)
+    assert api.alerts() == [("opened", "warning")]
+
+
+def test_a_destination_that_is_now_ignored_is_not_said_to_have_recovered(api):
+    api.add_channel()
+    send(api, **refusing())
+    keep_sending(api, 2, destinations=[destination(refused=600, ignored=True)])
+    assert api.bodies()[1]["text"].startswith("The collector now ignores this destination.")
+
+
+def test_a_clone_that_stops_is_not_said_to_have_recovered(api):
+    api.add_channel(min_severity="critical")
+    for _ in range(3):
+        keep_sending(api, 1, severity="critical", run="hot")
+        send(api, run="calm")
+    keep_sending(api, 9, run="calm")
+    assert api.bodies()[1]["text"].startswith("No collector that still reports under this name shows it.")
+
+
+def test_one_stray_report_is_not_a_shared_name(api):
+    keep_sending(api, 2)
+    send(api, run="check", seq=1)
+    keep_sending(api, 5)
+    assert api.incidents() == []
+
+
+def test_real_trouble_is_not_hidden_in_a_drills_incident(api):
+    api.add_channel(drills=False)
+    send(api, severity="critical", drill=True)
+    api.post("/api/v1/incidents/1/acknowledge")
+    keep_sending(api, 2, severity="critical")
+    assert [(body["page"], body["alerts"][0]["incident"]) for body in api.bodies()] == [(True, "2")]

@@ -150,3 +150,27 @@ def test_a_failing_destination_ranks_before_a_hundred_that_hold_more_ports(api):
     send(api, "d", pools=[], **refusing("warning"))
     listed = api.get("/api/v1/destinations")
     assert (listed["destinations"][0]["clients"][0]["name"], listed["omitted"]) == ("d", 51)
+
+
+@pytest.mark.parametrize(("acknowledged", "pages_again"), [(1, True), (3, True), (8, False)])
+def test_an_acknowledged_outage_pages_again_once_it_has_spread_to_twice_the_hosts(api, acknowledged, pages_again):
+    api.add_channel()
+    use_db(api, 0, hosts=10)
+    use_db(api, acknowledged, hosts=10)
+    api.advance(30)
+    api.post("/api/v1/incidents/1/acknowledge")
+    api.advance(30)
+    use_db(api, 10, hosts=10)
+    api.advance(30)
+    bodies = api.bodies()
+    assert [body["page"] for body in bodies] == [True, pages_again]
+    assert len({alert["group"] for body in bodies for alert in body["alerts"]}) == 1 + pages_again
+
+
+def test_when_some_hosts_recover_the_alert_says_which_still_fail(api):
+    api.add_channel()
+    use_db(api, 3, hosts=3)
+    for _ in range(7):
+        api.advance(59)
+        use_db(api, 1, hosts=3)
+    assert "Still: Only web-0 fails, of 3 hosts that use it." in api.bodies()[-1]["text"]

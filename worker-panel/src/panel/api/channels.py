@@ -34,7 +34,11 @@ def create_channel(panel: Panel, call: Call) -> Response:
 
 @routes.handle("updateChannel")
 def update_channel(panel: Panel, call: Call) -> Response:
-    return json_response(_save(panel, changed(_named_channel(panel, call), call.body, call.origin)))
+    before = _named_channel(panel, call)
+    channel = changed(before, call.body, call.origin)
+    if not channel.has_receiver_of(before):
+        panel.alerts.start_over(channel)
+    return json_response(_save(panel, channel))
 
 
 @routes.handle("deleteChannel")

@@ -8,7 +8,7 @@ from panel.base.severity import is_worse, worst
 from panel.base.times import MINUTE
 from panel.base.trouble import Event, Trouble
 from panel.flows.panel import Panel
-from panel.flows.troubles import HOST_SILENT, MORE_FINDINGS, more_findings, troubles_of
+from panel.flows.troubles import HOST_SILENT, MORE_FINDINGS, NAME_SHARED, more_findings, troubles_of
 from panel.parts.hosts.host import Host
 from panel.parts.incidents.incident import Incident
 from panel.parts.quota.meters import Saving
@@ -17,6 +17,8 @@ MAX_OPEN_INCIDENTS = 20
 SETTLE_INTERVALS = 5
 MAX_SETTLE_S = 5 * MINUTE
 _MAX_FINDINGS = 200
+_GONE = "It was measured to be gone, and has stayed away."
+_GONE_FROM_CLONES = "No collector that still reports under this name shows it. The one that did may have stopped."
 
 
 def observe(panel: Panel, host: Host, report: Report, is_latest: bool, saving: Saving) -> list[Event]:
@@ -30,14 +32,22 @@ def observe(panel: Panel, host: Host, report: Report, is_latest: bool, saving: S
         return panel.incidents.see(first, settle_s, None) if first and is_worse(first.severity, known) else []
 
     events: list[Event] = []
+    for subject in [subject for subject, each in is_open.items() if each.drill and not report.drill]:
+        events += panel.incidents.remove(is_open.pop(subject), "The drill is over.")
+    gone = _GONE_FROM_CLONES if NAME_SHARED in is_open else _GONE
     for trouble, incident in _match(troubles, is_open):
         events += panel.incidents.see(trouble, settle_s, _peak_factor(panel, incident, saving), incident)
+    ignored = {each.subject for each in report.destinations or () if each.ignored} if is_open else ()
     for incident in is_open.values():
         if incident.subject == HOST_SILENT:
             events += panel.incidents.miss(incident, 0, "The host reports again.")
-        elif is_latest and _shows_absence(report, incident):
-            events += panel.incidents.miss(incident, settle_s, "It was measured to be gone, and has stayed away.")
-        elif is_latest:
+        elif not is_latest:
+            continue
+        elif incident.subject in ignored:
+            events += panel.incidents.remove(incident, "The collector now ignores this destination.")
+        elif _shows_absence(report, incident):
+            events += panel.incidents.miss(incident, settle_s, _GONE if incident.subject == NAME_SHARED else gone)
+        else:
             events += panel.incidents.doubt(incident)
     return events
 
@@ -49,19 +59,27 @@ def _match(troubles: dict[str, Trouble], is_open: dict[str, Incident]) -> list[t
     matches: list[tuple[Trouble, Incident | None]] = []
     left_out = []
     for trouble in troubles.values():
-        affected = [subject for subject in (trouble.finding.affects if trouble.finding else ()) if subject in is_open]
-        # Trouble keeps its incident when its subject changes: at a collector's upgrade, or when findings merge.
-        former = next((subject for subject in (trouble.code, *affected) if subject in is_open), "")
-        incident = own.get(trouble.subject) or is_open.pop(former, None)
+        affects = trouble.finding.affects if trouble.finding else []
+        incident = own.get(trouble.subject) or _take_former(trouble, affects, is_open)
         if incident or room > 0:
             room -= incident is None
             matches.append((trouble, incident))
         else:
             left_out.append(trouble)
-        matches += [(replace(trouble, subject=each), is_open.pop(each)) for each in affected if each in is_open]
+        matches += [(replace(trouble, subject=each), is_open.pop(each)) for each in affects if each in is_open]
     if left_out:
         matches.append((more_findings(left_out, MAX_OPEN_INCIDENTS), is_open.pop(MORE_FINDINGS, None)))
     return matches
+
+
+def _take_former(trouble: Trouble, affects: list[str], is_open: dict[str, Incident]) -> Incident | None:
+    """Trouble keeps its incident when only its subject changes: a collector is upgraded, or findings merge or split."""
+    namespace = trouble.finding.namespace if trouble.finding else ""
+    for subject, incident in is_open.items():
+        has_split = incident.is_merged and incident.namespace == namespace and not affects
+        if incident.code == trouble.code and (subject == trouble.code or subject in affects or has_split):
+            return is_open.pop(subject)
+    return None
 
 
 def _peak_factor(panel: Panel, incident: Incident | None, saving: Saving) -> int | None:

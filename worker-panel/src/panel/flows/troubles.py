@@ -14,6 +14,7 @@ from panel.parts.hosts.host import Host
 
 HOST_SILENT = "host-silent"
 MORE_FINDINGS = "more-findings"
+NAME_SHARED = "name-shared"
 
 _RUN_CHECK = "On that host, run: portgauge check"
 
@@ -70,8 +71,8 @@ def _troubles(host: Host, report: Report, time: float) -> Iterator[Trouble]:
         )
     if host.is_shared(time):
         yield on_host(
-            subject="name-shared",
-            code="name-shared",
+            subject=NAME_SHARED,
+            code=NAME_SHARED,
             severity="warning",
             label="Shared name",
             headline="Hosts share a name",

@@ -79,11 +79,13 @@ def _as_drill(verdict: Verdict) -> Verdict:
 
 def _recovering(panel: Panel, incidents: list[Incident]) -> Verdict:
     incident = min(incidents, key=lambda each: (each.drill, each.state != "not-known", RANK[each.level], each.id))
+    headline = "Recovering"
     if incident.state == "not-known":
+        headline = "Recovering, unconfirmed"
         summary = "Every host reports ok, but this can't be measured now. It stays open until it is seen to be gone."
     elif incident.flapping.is_on:
         summary = "Every host reports ok, but this keeps returning. It stays open until it has stayed away."
     else:
         summary = "Every host reports ok. The incident resolves once the trouble has stayed away for a few minutes."
     trouble = panel.incidents.record_of(incident).worst
-    return Verdict("recovering", "ok", "Recovering", summary, trouble=trouble, incident=incident.id)
+    return Verdict("recovering", "ok", headline, summary, trouble=trouble, incident=incident.id)

@@ -109,5 +109,9 @@ class Channel:
             and (trouble.subject != self.subject if trouble.host is None else matches(self.hosts, trouble.host))
         )
 
+    def has_receiver_of(self, other: "Channel") -> bool:
+        """PagerDuty's secret chooses the service. Any other only proves who is sending."""
+        return self.has_address_of(other) if self.kind == "pagerduty" else self.url == other.url
+
     def has_address_of(self, other: "Channel") -> bool:
         return (self.url, self.secret) == (other.url, other.secret)

@@ -153,13 +153,19 @@ def _title(alert: Alert) -> str:
 
 
 def _details(alert: Alert, spread: Spread | None) -> list[str]:
+    spread_text = spread.text if spread and spread.scope != "unclear" else None
     if alert.is_resolved:
-        parts = [("", alert.action), ("It was: ", alert.summary), ("At its worst: ", alert.pool)]
+        parts = [
+            ("", alert.action),
+            ("It was: ", alert.summary),
+            ("At its worst: ", alert.pool),
+            ("Still: ", spread_text),
+        ]
     else:
         since = alert.unknown_since and alert.unknown_since.replace("T", " ").replace("Z", " UTC")
         parts = [
             (f"Not measured since {since}. It was: " if since else "", alert.summary),
-            ("", spread.text if spread and spread.scope != "unclear" else None),
+            ("", spread_text),
             ("", "It is flapping, so you will not be told each time that it returns." if alert.is_flapping else None),
             ("Pool: ", alert.pool),
             ("Process: " if alert.destination else "Culprit: ", alert.culprit),

@@ -49,6 +49,14 @@ class Alerts:
         self._db.run("DELETE FROM channels WHERE id = ?", channel.id)
         del self.channels[channel.id]
 
+    def start_over(self, channel: Channel) -> None:
+        """It now leads to another receiver, which knows only what still waits for it."""
+        channel.pages = {}
+        for incident, told in list(self.told.items()):
+            if channel.id in told.severities and str(incident) not in self.outbox.queues[channel.id]:
+                others = {id: severity for id, severity in told.severities.items() if id != channel.id}
+                self._remember(incident, Told(told.group, told.at, others))
+
     def queue(self, event: Event, is_muted: bool, may_hurry: bool = True) -> None:
         """Queues the alerts that the event calls for. With `may_hurry`, a critical doesn't wait for others."""
         told = self.told.get(event.incident)

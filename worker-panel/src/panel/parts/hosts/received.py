@@ -17,6 +17,8 @@ class Received:
     ranges: dict[str, list[list[int]]] = field(default_factory=dict)
     # When the latest changes of run were, between current reports.
     run_changes: list[float] = field(default_factory=list)
+    # When a run last reported again after another had.
+    came_back_at: float = 0
     # Until then, several collectors are taken to report under the host's name.
     shared_until: float = 0
 
@@ -40,8 +42,12 @@ class Received:
             del self.ranges[next(iter(self.ranges))]
 
     def note_other_run(self, seq: int, is_known: bool, now: float, span: float) -> None:
-        """A restart brings a new run. A run that comes back, or more new ones than are remembered, means clones."""
+        """A restart brings a new run, and one stray report makes a run come back once. More than that means clones."""
         if seq >= _ESTABLISHED_SEQ:
             self.run_changes = [*(time for time in self.run_changes if time > now - span), now][-_MANY_RUNS:]
-        if is_known or (seq >= _ESTABLISHED_SEQ and len(self.run_changes) == _MANY_RUNS):
+        # With more clones than runs are remembered, none is known when it comes back.
+        are_many = seq >= _ESTABLISHED_SEQ and len(self.run_changes) == _MANY_RUNS
+        if are_many or (is_known and now < self.came_back_at + span):
             self.shared_until = now + span
+        if is_known:
+            self.came_back_at = now

@@ -26,7 +26,9 @@ _LATEST = Form(
     destinations="destinations",
     troubled_destinations="troubled_destinations",
 )
-_RECEIVED = Form(Received, ledger="ranges", run_changes="run_changes", shared_until="shared_until")
+_RECEIVED = Form(
+    Received, ledger="ranges", run_changes="run_changes", came_back_at="came_back_at", shared_until="shared_until"
+)
 _LIVENESS = Form(Liveness, alarm_at="deadline", had_grace="was_extended", slack_s="slack_s", leaving="is_leaving")
 _TREND = Form(Trend, trend="values", trend_end="last_step")
 _CARRIED = Form(Carried, recent="minutes", usage="usage")

@@ -81,6 +81,8 @@ class Incident:
     code: str = ""
     namespace: str = ""
     is_about_pool: bool = False
+    # Its finding stands for other subjects, and is not one of them.
+    is_merged: bool = False
     measured_by: tuple[str, ...] = ()
     drill: bool = False
     cause: str = ""

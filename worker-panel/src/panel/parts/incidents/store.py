@@ -10,6 +10,7 @@ from panel.base.severity import RANK
 from panel.base.times import Clock
 from panel.base.trouble import Change, Event, Trouble
 from panel.parts.incidents import machine
+from panel.parts.incidents.groups import group_for
 from panel.parts.incidents.incident import Figures, Incident, Observation
 from panel.parts.incidents.stored import STATE_ONLY, Record, dump_record, load_incident, load_record
 from panel.parts.incidents.timeline import add_change, add_entry
@@ -114,7 +115,7 @@ class Incidents:
             record.worst = trouble
         after = _describe(after, trouble)
         if not {"opened", "reopened", "worsened", "steady"}.isdisjoint(changes):
-            after = replace(after, group=self._group_for(after))
+            after = replace(after, group=group_for(after, self._open.by_cause.get(after.cause, {}).values(), now))
         return self._save(record, after, changes)
 
     def miss(self, incident: Incident, settle_s: float, reason: str) -> list[Event]:
@@ -151,15 +152,6 @@ class Incidents:
         )
         incident = row and load_incident(row)
         return incident if incident and machine.may_reopen(incident, now) else None
-
-    def _group_for(self, incident: Incident) -> str:
-        """It joins the page of recent trouble with the same cause and severity. An old page may be forgotten."""
-        now = self._clock.now
-        for other in self._open.by_cause.get(incident.cause, {}).values():
-            is_recent = now - other.rose_at <= machine.RETURN_WINDOW
-            if other.id != incident.id and other.level == incident.level and is_recent:
-                return other.group
-        return f"{incident.id}-{int(now)}"
 
     def _apply(self, before: Incident, step: machine.Step, reason: str = "") -> list[Event]:
         after, changes = step
@@ -206,6 +198,7 @@ def _describe(incident: Incident, trouble: Trouble) -> Incident:
         code=trouble.code,
         namespace=(finding.namespace if finding else "") or (pool.namespace if pool else ""),
         is_about_pool=trouble.pool_id == trouble.subject,
+        is_merged=bool(finding and finding.affects and not finding.destination and finding.subject == trouble.subject),
         measured_by=tuple(finding.measured_by) if finding else (),
         drill=trouble.drill,
         # A cause may be long, and is kept for every open incident.

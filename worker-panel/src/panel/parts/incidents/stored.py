@@ -55,6 +55,7 @@ _INCIDENT = Form(
     code="code",
     namespace="namespace",
     about_pool="is_about_pool",
+    merged="is_merged",
     measured_by=Converted("measured_by", tuple, list),
     drill="drill",
     cause="cause",
