@@ -955,11 +955,15 @@ components:
       required: [id, kind, protocol, namespace, source, destination, size, free, free_min, free_fast, exact]
       properties:
         id: { type: string, minLength: 1, maxLength: 512, description: The same for the same pool in every report. }
-        kind: { type: string, maxLength: 32, examples: [connect, bind] }
+        kind: { type: string, maxLength: 32, examples: [connect, bind, nat, range] }
         protocol: { type: string, maxLength: 32, examples: [tcp, udp] }
         namespace: { $ref: "#/components/schemas/Name", description: "`host`, or a lasting name." }
-        source: { type: string, maxLength: 128 }
-        destination: { type: [string, "null"], maxLength: 128, description: "`null` for a `bind` pool." }
+        source:
+          type: string
+          maxLength: 128
+          description: For `nat`, the translated address, or `*` for a stated limit. For `range`, the address and the range.
+          examples: [10.0.1.3, "0.0.0.0:20000-20199"]
+        destination: { type: [string, "null"], maxLength: 128, description: "`null` for a `bind` or `range` pool." }
         destination_name: { $ref: "#/components/schemas/OptionalName" }
         size: { $ref: "#/components/schemas/Ports" }
         free: { $ref: "#/components/schemas/Ports", description: How many more calls would get a port now. }
@@ -968,8 +972,8 @@ components:
           type: [integer, "null"]
           minimum: 0
           maximum: 65535
-          description: How many before the slow search begins; `null` for UDP.
-        exact: { type: boolean, description: False where the collector had to infer who chose a port. }
+          description: How many before the slow search begins; `null` for UDP, `nat` and `range`.
+        exact: { type: boolean, description: False where the collector had to infer who chose a port or a NAT's range. }
         balanced: { type: boolean, description: "True while `portgauge balance` fills both halves evenly, so the pool doesn't get slow at half full." }
         severity: { enum: [ok, warning, critical] }
         sampled_at: { $ref: "#/components/schemas/Time" }

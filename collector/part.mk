@@ -41,7 +41,7 @@ bench-connects: | toolchain-go packages-bench
 	scripts/private-network.sh build/connects.test -test.run '^$$' -test.bench Overhead -test.benchtime 1x | sed -E '/^(goos|goarch|pkg|cpu|Benchmark|PASS)/d'
 
 # Go fuzzes one function at a time.
-fuzz-kernel-input: FUZZED := internal/{kernel,owners,sockets,workload}
+fuzz-kernel-input: FUZZED := internal/{kernel,nat,owners,sockets,workload}
 fuzz-settings: FUZZED := internal/{settings,ignore}
 fuzz-kernel-input fuzz-probe fuzz-settings fuzz-spool: fuzz-%: | toolchain-go
 	(cd collector && grep -Ero '^func Fuzz\w+' $(or $(FUZZED),internal/$*)) | while IFS=': ' read -r file _ name; do \

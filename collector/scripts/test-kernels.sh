@@ -41,13 +41,14 @@ build_root() {
   chmod 1777 "$root/tmp"
   cp "$(command -v busybox)" "$root/sbin"
   cp scripts/vm-init.sh "$root/init"
-  for program in bash ip nft sysctl nsenter prlimit; do
+  for program in bash ip nft conntrack iptables-nft ip6tables-nft iptables-legacy sysctl nsenter prlimit; do
     cp "$(command -v "$program")" "$root/bin"
     ldd "$root/bin/$program" | grep -o '/[^ ]*' | xargs cp --parents -t "$root"
   done
+  cp --parents /usr/lib/*/xtables/*.so "$root"
   export CGO_ENABLED=0
   go build -buildvcs=false -o "$root/bin" ./cmd/portgauge
-  go test -c -tags vm -ldflags '-s -w' -o "$root/tests/" ./internal/{kernel,sockets,pools,connects,monitor,balance} ./blackbox
+  go test -c -tags vm -ldflags '-s -w' -o "$root/tests/" ./internal/{kernel,sockets,pools,nat,connects,monitor,balance} ./blackbox
   (cd "$root" && find . | cpio --quiet -o -H newc >"$scratch/root.cpio")
 }
 

@@ -32,6 +32,7 @@ else
   suite kernel .
   suite sockets .
   suite pools .
+  suite nat .
   suite balance .
   # nginx, HAProxy and wrk aren't in the image.
   suite monitor . TheFixFor

@@ -10,7 +10,7 @@ from panel.base.http.messages import Reply
 from panel.base.times import iso
 from panel.flows.ingest import ingest
 from panel.parts.hosts.arrival import arrival_of
-from reports import finding, keep_sending, refusing, report, send
+from reports import finding, keep_sending, pool, refusing, report, send
 
 
 def channel(api):
@@ -38,6 +38,22 @@ def test_an_alert_gives_host_pool_culprit_what_to_do_and_a_link_within_a_second(
         "Do now: Let the kernel reuse TIME_WAIT.",
         "Run: sysctl -w a.b=1",
     ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "source", "destination", "words"),
+    [
+        ("nat", "10.9.2.1", "10.0.4.12:443", "NAT 10.9.2.1 → 10.0.4.12:443"),
+        ("nat", "*", "10.0.4.12:443", "stated NAT → 10.0.4.12:443"),
+        ("range", "0.0.0.0:20000-20099", None, "range on 0.0.0.0:20000-20099"),
+    ],
+)
+def test_an_alert_says_what_kind_of_pool_it_is(api, kind, source, destination, words):
+    api.add_channel()
+    full = pool(5, destination, kind=kind, source=source, size=100, free_fast=None)
+    send(api, severity="critical", pools=[full], findings=[finding(pool=full["id"])])
+    api.advance(1)
+    assert f"Pool: TCP {words}, 5 of 100 ports left" in api.bodies()[0]["text"].splitlines()
 
 
 def test_opening_worsening_and_resolving_are_each_told_once(api):

@@ -76,6 +76,7 @@ type facts struct {
 	WiderReserved           string
 
 	poolFacts
+	natFacts
 }
 
 var plainWord = regexp.MustCompile(`^\w[\w.-]*$`)

@@ -34,7 +34,7 @@ func (t Trouble) state() string {
 		return "dipped"
 	case t.Counted == report.Critical || pool.Protocol == sockets.UDP && !t.hasEased():
 		return "few-left"
-	case pool.FreeFast == 0 && pool.Protocol == sockets.TCP:
+	case pool.FreeFast == 0 && pool.HasSlowHalf():
 		return "slow"
 	case t.Searches.Slow > 0:
 		return "was-slow"

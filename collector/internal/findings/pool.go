@@ -16,6 +16,7 @@ import (
 
 // poolFacts are what only the wording of pools mentions.
 type poolFacts struct {
+	HasSlowHalf       bool
 	SlowSearches      int
 	SlowCPU           string
 	LowFree, LowSize  int // from the count that the severity is held from
@@ -120,7 +121,7 @@ func (p Place) describePool(t Trouble, f *facts) {
 	f.Size, f.Free, f.FreeFast, f.Held = pool.Size, pool.Free, pool.FreeFast, pool.Held[t.MainHold()]
 	f.UDP, f.Slow, f.Others = pool.Protocol == sockets.UDP, t.Verdict.Slow || pool.NearCliff(), len(t.Others)+t.OthersOmitted
 	f.NoPort, f.SlowSearches, f.SlowCPU = t.Searches.NoPort, t.Searches.Slow, human.Duration(t.Searches.SlowCPU)
-	f.SetsSocketOptions = setsSocketOptions(f.program)
+	f.SetsSocketOptions, f.HasSlowHalf = setsSocketOptions(f.program), pool.HasSlowHalf()
 	if pool.Free > 0 {
 		f.SlowIn, f.EmptyIn = waitFor(t.Verdict.SlowIn), waitFor(t.Verdict.EmptyIn)
 	}
@@ -156,7 +157,7 @@ func (t Trouble) evidence() []report.Evidence {
 		figure("bound", "ports that bind() touched", pool.Bound()),
 		figure("reserved", "reserved ports", pool.Held[pools.Reserved]),
 		figure("reusable", "reusable ports in TIME_WAIT", pool.Reusable),
-		figure("time_wait_per_s", "new in TIME_WAIT each second", rounded(verdict.RecentRate(&pool.Lingering))),
+		figure("time_wait_per_s", "new in TIME_WAIT each second", rounded(verdict.RecentRate(&pool.Lingering)*pools.AgeStep.Seconds()/pool.LingerStep().Seconds())),
 		figure("leak_per_s", "more ports kept each second", rounded(t.Verdict.Leak)),
 		figure("connects", "recent connects", t.Connects),
 	})

@@ -10,7 +10,6 @@ import (
 	"portgauge/collector/internal/human"
 	"portgauge/collector/internal/pools"
 	"portgauge/collector/internal/report"
-	"portgauge/collector/internal/sockets"
 	"portgauge/collector/internal/verdict"
 )
 
@@ -63,9 +62,9 @@ func (m *Monitor) sitesByName() []*site {
 
 func (m *Monitor) worstPools() (worst []*watchedPool, omitted int) {
 	for _, s := range m.sitesByName() {
-		omitted += s.omitted
+		omitted += s.omitted + s.ranges.omitted + s.nat.omitted + s.stated.omitted
 		stale := m.isStale(s)
-		for _, p := range s.pools {
+		for _, p := range s.everyPool() {
 			if m.isOwnPool(p) {
 				continue
 			}
@@ -84,7 +83,7 @@ func (m *Monitor) worstPools() (worst []*watchedPool, omitted int) {
 func (m *Monitor) worstFindings(reported []report.Pool, now time.Time) (worst []report.Finding, omitted int) {
 	all := []report.Finding{}
 	for _, s := range m.sitesByName() {
-		for _, finding := range s.findings {
+		for _, finding := range s.everyFinding() {
 			if ahead := finding.Expected; ahead != nil {
 				finding.Expected = &report.Expected{Text: ahead.Text, InS: secondsLeft(time.Duration(ahead.InS)*time.Second, now.Sub(s.visitedAt))}
 			}
@@ -137,11 +136,13 @@ func (m *Monitor) wirePool(p *watchedPool, now time.Time) report.Pool {
 		Size: p.Size, Free: p.Free, FreeMin: min(p.freeMin, p.Free), Exact: p.Exact, Balanced: p.Balanced,
 		Severity: p.verdict.Severity, SampledAt: wireTime(now.Add(-age)), Held: p.HeldByName(),
 	}
-	if p.Protocol == sockets.TCP {
+	if p.HasSlowHalf() {
 		wire.FreeFast = new(p.FreeFast)
 	}
-	if p.Kind == pools.Connect {
+	if p.Kind == pools.Connect || p.Kind == pools.NAT {
 		wire.Destination, wire.DestinationName = new(p.DestinationText()), m.names.Name(p.Destination)
+	}
+	if p.Kind == pools.Connect {
 		// Where the hooks ran out of room, no tally doesn't mean no connects.
 		tally := m.interval.Pools[connects.Pool{Namespace: p.site.ID, Source: p.Source, Destination: p.Destination}]
 		if tally != nil || m.interval.LeftOut[p.site.ID].Attempted+m.interval.LeftOut[0].Attempted == 0 {

@@ -74,7 +74,7 @@ func (m *Monitor) age(s *site) time.Duration {
 // mustVisit is true of a namespace that can't wait for its turn, as long as that stays within the larger allowance.
 func (m *Monitor) mustVisit(s *site) bool {
 	gettingWorse := slices.ContainsFunc(s.troubles, func(t findings.Trouble) bool { return min(t.Verdict.SlowIn, t.Verdict.EmptyIn) < overdueAfter })
-	return (m.age(s) >= overdueAfter || gettingWorse || s.err == nil && m.hasUnjudgedSearches(s)) && m.budget.allowsPressing()
+	return (m.age(s) >= overdueAfter || gettingWorse || s.isGettingWorse(overdueAfter) || s.err == nil && m.hasUnjudgedSearches(s)) && m.budget.allowsPressing()
 }
 
 func (m *Monitor) isStale(s *site) bool {

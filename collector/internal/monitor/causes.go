@@ -35,6 +35,9 @@ func (m *Monitor) whatDropsSYNs(key destinations.Key) string {
 			}
 		}
 	}
+	if subject := m.natThatDrops(key.Namespace, targets); subject != "" {
+		return subject
+	}
 	// A container's traffic passes the host's conntrack too.
 	for _, name := range []string{key.Namespace, report.HostNamespace} {
 		v := views[name]
@@ -75,17 +78,7 @@ func (v *view) isOwn(address netip.Addr, from string) bool {
 		return from == v.site.Name
 	}
 	if v.addresses == nil {
-		v.addresses = []netip.Addr{}
-		// On an error no address counts as its own, and each trouble keeps its own finding.
-		_ = v.site.Do(func() error {
-			found, err := net.InterfaceAddrs()
-			for _, each := range found {
-				if prefix, err := netip.ParsePrefix(each.String()); err == nil {
-					v.addresses = append(v.addresses, prefix.Addr())
-				}
-			}
-			return err
-		})
+		v.addresses = v.site.ownAddresses()
 	}
 	return slices.Contains(v.addresses, address)
 }

@@ -67,7 +67,7 @@ func (m *Monitor) coverage() map[string]report.Coverage {
 		}
 	}
 
-	coverage := map[string]report.Coverage{}
+	coverage := map[string]report.Coverage{"nat": m.natCoverage()}
 	for name, gap := range gaps {
 		coverage[name] = report.Coverage{OK: true}
 		if gap != nil {

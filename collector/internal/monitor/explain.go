@@ -36,6 +36,9 @@ func (m *Monitor) explain(s *site, snap *snapshot, seen outcomes) []report.Findi
 		t.Connects = seen[t.Pool.Key].Attempted
 		cases = append(cases, place.OfPool(t))
 	}
+	for _, t := range snap.rangeTroubles {
+		cases = append(cases, place.OfRange(t))
+	}
 	cases = append(cases, place.OfAcceptQueues(&snap.signs, m.latelyFull(s, snap.signs.FullListeners(counters)), counters)...)
 	m.findCulprits(s, cases)
 

@@ -108,10 +108,11 @@ func (m *Monitor) Sample() (changed bool) {
 	m.shareOut(sample)
 	for i, s := range m.inTurn() {
 		// Among very many processes, finding the namespaces can take the whole allowance.
-		if s.urgent || i == 0 && affordable || m.budget.allows() || m.mustVisit(s) {
+		if s.urgent || i == 0 && affordable || m.budget.allows() || m.mustVisit(s) || m.natBeganToDrop(s) {
 			m.visit(s)
 		}
 	}
+	m.judgeStatedNAT()
 	m.judgeDestinations()
 	return !maps.Equal(m.severities(), m.reported)
 }
@@ -176,7 +177,7 @@ func (m *Monitor) Report() report.Report {
 	m.seq++
 	m.reportedAt, m.reported, m.interval = m.now(), m.severities(), connects.Sample{}
 	for _, s := range m.sites {
-		for _, p := range s.pools {
+		for _, p := range s.everyPool() {
 			p.beginInterval()
 		}
 	}

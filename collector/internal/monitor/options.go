@@ -14,6 +14,8 @@ import (
 	"portgauge/collector/internal/destinations"
 	"portgauge/collector/internal/ignore"
 	"portgauge/collector/internal/names"
+	"portgauge/collector/internal/nat"
+	"portgauge/collector/internal/pools"
 	"portgauge/collector/internal/report"
 	"portgauge/collector/internal/verdict"
 )
@@ -29,6 +31,8 @@ type Options struct {
 	Thorough      bool   // look at everything in every sample, whatever it costs
 	Drill         bool   // this namespace is a sandbox, so reports are marked and their commands enter it
 	Thresholds    verdict.Thresholds
+	PortRanges    pools.OwnRanges
+	StatedNAT     nat.Stated
 
 	Destinations destinations.Thresholds
 	SingleWatch  bool   // there will be one report, so no failure is forgotten and no severity falls
@@ -66,9 +70,13 @@ func (o *Options) AddIdentityFlags(flags *pflag.FlagSet) {
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	o.AddIdentityFlags(flags)
 	flags.Var(&o.Namespaces, "namespaces", "the network namespaces to look at")
+	flags.Var(&o.PortRanges, "port-range", "count the ports that a program picks by itself, such as tcp/20000-20199 (repeatable)")
+	flags.IntVar(&o.StatedNAT.Limit, "nat-limit", 0, "the `number` of ports to each destination that a NAT elsewhere gives this host")
+	flags.Var(&o.StatedNAT.Exclude, "nat-exclude", "a network that is reached without that NAT (repeatable; default: the private networks)")
 	t := &o.Thresholds
 	flags.Float64Var(&t.WarningFastPercent, "warning-fast-percent", t.WarningFastPercent, "warn under this `percent` of a TCP pool's fast half")
-	flags.Float64Var(&t.WarningUDPPercent, "warning-udp-percent", t.WarningUDPPercent, "warn under this `percent` of a UDP pool")
+	flags.Float64Var(&t.WarningUDPPercent, "warning-udp-percent", t.WarningUDPPercent, "warn under this `percent` of a UDP pool or a program's own range")
+	flags.Float64Var(&t.WarningNATPercent, "warning-nat-percent", t.WarningNATPercent, "warn under this `percent` of a NAT pool")
 	flags.IntVar(&t.WarningSlowSearches, "warning-slow-searches", t.WarningSlowSearches, "warn at this `number` of slow searches in a pool within 90 s")
 	flags.Float64Var(&t.CriticalPercent, "critical-percent", t.CriticalPercent, "critical under this `percent` of a pool")
 	flags.DurationVar(&t.WarningWithin, "warning-within", t.WarningWithin, "warn when a pool will get slow within this `time`")
@@ -112,7 +120,7 @@ func (o Options) validate() error {
 	if o.Interval < time.Second || o.Interval > 24*time.Hour {
 		return errors.New("the interval must be from 1s to 24h")
 	}
-	return cmp.Or(o.Thresholds.Validate(), o.Destinations.Validate())
+	return cmp.Or(o.Thresholds.Validate(), o.Destinations.Validate(), o.StatedNAT.Validate())
 }
 
 // A Scope says which network namespaces are looked at.

@@ -11,6 +11,7 @@ import (
 	"portgauge/collector/internal/human"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/namespaces"
+	"portgauge/collector/internal/nat"
 	"portgauge/collector/internal/owners"
 	"portgauge/collector/internal/report"
 	"portgauge/collector/internal/sockets"
@@ -36,6 +37,12 @@ type site struct {
 	fullness      float64
 	balanceIsSafe bool // balancing would leave bind() enough room
 	failing       bool // a connect lately found no port, and the findings say so
+
+	ranges    poolSet
+	nat       natWatch
+	stated    natWatch // only of the host's own namespace
+	statedDue bool
+	outbound  *nat.Outbound // nil without a stated NAT
 
 	outcomes recent[outcomes]
 	leftOut  recent[int] // connects that found no port, and whose pool the hooks had no room for

@@ -1,10 +1,12 @@
 package monitor
 
 import (
+	"slices"
 	"time"
 
 	"portgauge/collector/internal/findings"
 	"portgauge/collector/internal/kernel"
+	"portgauge/collector/internal/nat"
 	"portgauge/collector/internal/pools"
 	"portgauge/collector/internal/sockets"
 )
@@ -16,14 +18,18 @@ type snapshot struct {
 	quiet      bool // only its listeners were read
 	sockets    int
 	census     *pools.Census
+	ranges     *pools.RangeCensus
+	outbound   *nat.Outbound // nil without a stated NAT
 	signs      findings.Signs
+
+	rangeTroubles []findings.Trouble
 }
 
-// isQuiet is true with too few sockets to fill a fiftieth of any pool. Listing
+// isQuiet is true with too few sockets to fill a fiftieth of the ephemeral range, or half of a program's own. Listing
 // even those would cost a walk over every connection on the host.
 func (s *snapshot) isQuiet() bool {
 	size, reserved := s.settings.Range.Size(), s.settings.Reserved.CountIn(s.settings.Range)
-	return s.statistics.Sockets >= 0 && s.statistics.Sockets*50 < size-reserved && reserved*4 < size
+	return s.statistics.Sockets >= 0 && s.statistics.Sockets*50 < size-reserved && reserved*4 < size && s.statistics.Sockets*2 < s.ranges.Smallest()
 }
 
 func (m *Monitor) takeSnapshot(mayBeQuiet bool) (*snapshot, error) {
@@ -32,6 +38,11 @@ func (m *Monitor) takeSnapshot(mayBeQuiet bool) (*snapshot, error) {
 		return nil, err
 	}
 	s := &snapshot{settings: settings, statistics: kernel.ReadStatistics(), census: pools.NewCensus(settings)}
+	s.ranges = pools.NewRangeCensus(m.options.PortRanges)
+	// Every namespace's few connections add up at a stated NAT.
+	if m.options.StatedNAT.Limit > 0 {
+		s.outbound, mayBeQuiet = m.options.StatedNAT.NewOutbound(), false
+	}
 	read := m.reader.All
 	if s.quiet = mayBeQuiet && s.isQuiet(); s.quiet {
 		read = m.reader.Listeners
@@ -39,7 +50,11 @@ func (m *Monitor) takeSnapshot(mayBeQuiet bool) (*snapshot, error) {
 	return s, read(func(socket *sockets.Socket) {
 		s.sockets++
 		s.census.Add(socket)
+		s.ranges.Add(socket)
 		s.signs.Add(socket)
+		if s.outbound != nil {
+			s.outbound.Add(socket)
+		}
 	})
 }
 
@@ -47,7 +62,7 @@ func (m *Monitor) takeSnapshot(mayBeQuiet bool) (*snapshot, error) {
 func (m *Monitor) visit(s *site) {
 	seen := sumOutcomes(s.outcomes)
 	s.urgent, s.failing = false, countNoPort(seen) > 0
-	mayBeQuiet := !s.Own && len(s.troubles) == 0 && !m.hasUnjudgedSearches(s) && !m.destinations.tracker.NeedsSockets(s.Name)
+	mayBeQuiet := !s.Own && len(s.troubles) == 0 && !slices.ContainsFunc(s.ranges.pools, (*watchedPool).inTrouble) && !m.hasUnjudgedSearches(s) && !m.destinations.tracker.NeedsSockets(s.Name)
 	failedBefore := s.err != nil
 	var snap *snapshot
 	s.err = s.Do(func() (err error) {
@@ -63,7 +78,7 @@ func (m *Monitor) visit(s *site) {
 	s.visitedAt = m.now()
 	s.findings, s.troubles, s.fullness = nil, nil, 0
 	if s.err != nil {
-		s.pools, s.omitted = nil, 0
+		s.pools, s.omitted, s.ranges, s.nat, s.stated = nil, 0, poolSet{}, natWatch{}, natWatch{}
 		return
 	}
 	if failedBefore {
@@ -76,9 +91,12 @@ func (m *Monitor) visit(s *site) {
 	}
 	s.settings, s.statistics, s.sockets = snap.settings, snap.statistics, snap.sockets
 	if snap.quiet {
-		s.pools, s.omitted = nil, 0
+		s.pools, s.omitted, s.ranges = nil, 0, poolSet{}
 	} else {
 		m.judgePools(s, snap.census, before)
+		snap.rangeTroubles = m.judgeRanges(s, snap.ranges)
 	}
 	s.findings = m.explain(s, snap, seen)
+	s.outbound, s.statedDue = snap.outbound, true
+	m.judgeNAT(s)
 }

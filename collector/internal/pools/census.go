@@ -112,7 +112,7 @@ func (c *Census) isListening(local netip.AddrPort) bool {
 }
 
 func (c *Census) useOf(s *sockets.Socket) use {
-	u := use{port: s.Source.Port(), hold: holdOf(s.State), age: uint8(min(int(s.Age/AgeStep), len(Ages{})-1))}
+	u := use{port: s.Source.Port(), hold: HoldOf(s.State), age: uint8(min(int(s.Age/AgeStep), len(Ages{})-1))}
 	if s.TouchedByBind {
 		u.flags |= touchedByBind
 	}
@@ -125,7 +125,8 @@ func (c *Census) useOf(s *sockets.Socket) use {
 	return u
 }
 
-func holdOf(state sockets.State) Hold {
+// HoldOf is the hold of a connection in this state.
+func HoldOf(state sockets.State) Hold {
 	switch state {
 	case sockets.Established:
 		return Established

@@ -14,12 +14,14 @@ import (
 	"portgauge/collector/internal/sockets"
 )
 
-// A Kind is the call that draws on a pool.
+// A Kind says what draws on a pool.
 type Kind string
 
 const (
 	Connect Kind = "connect"
 	Bind    Kind = "bind"
+	NAT     Kind = "nat"   // flows whose source is translated
+	Range   Kind = "range" // a program that picks its ports by itself
 )
 
 // A Key names a pool within its namespace.
@@ -27,12 +29,13 @@ type Key struct {
 	Kind        Kind
 	Protocol    sockets.Protocol
 	Source      netip.Addr
-	Destination netip.AddrPort // zero for a bind pool
+	Destination netip.AddrPort // zero for a bind or range pool
+	Ports       ports.Range    // only of a range pool
 }
 
 // ConnectKey names the pool of plain TCP connects from a source to a destination.
 func ConnectKey(source netip.Addr, destination netip.AddrPort) Key {
-	return Key{Connect, sockets.TCP, source, destination}
+	return Key{Kind: Connect, Protocol: sockets.TCP, Source: source, Destination: destination}
 }
 
 // Anywhere is the pool of a destination that has no connection yet.
@@ -41,6 +44,8 @@ var Anywhere = Key{Kind: Connect, Protocol: sockets.TCP}
 // SourceText is the source as a report gives it.
 func (k Key) SourceText() string {
 	switch {
+	case k.Kind == Range:
+		return Key{Source: k.Source}.SourceText() + ":" + k.Ports.Dashed()
 	case !k.Source.IsValid():
 		return "*"
 	case k.Source.Is6():
@@ -60,7 +65,7 @@ func (k Key) DestinationText() string {
 // ID is the same for the same pool in every report.
 func (k Key) ID(namespace string) string {
 	id := namespace + "/" + string(k.Protocol) + "/" + string(k.Kind) + "/" + k.SourceText()
-	if k.Kind == Connect {
+	if k.Kind == Connect || k.Kind == NAT {
 		id += "/" + k.DestinationText()
 	}
 	return id
@@ -69,7 +74,12 @@ func (k Key) ID(namespace string) string {
 // Compare orders keys, with connect pools first.
 func (k Key) Compare(other Key) int {
 	return cmp.Or(cmp.Compare(other.Kind, k.Kind), cmp.Compare(k.Protocol, other.Protocol),
-		k.Source.Compare(other.Source), k.Destination.Compare(other.Destination))
+		k.Source.Compare(other.Source), k.Destination.Compare(other.Destination), cmp.Compare(k.Ports.Low, other.Ports.Low), cmp.Compare(k.Ports.High, other.Ports.High))
+}
+
+// HasSlowHalf is true where the kernel's search for a port tries every other one first.
+func (k Key) HasSlowHalf() bool {
+	return k.Protocol == sockets.TCP && k.Kind != NAT && k.Kind != Range
 }
 
 // A Hold is why a port isn't free.
@@ -131,10 +141,11 @@ type Pool struct {
 	Key
 	Usage
 	Size, Free         int
-	FastSize, FreeFast int         // both 0 for UDP, which has no slow half
-	Reusable           int         // in TIME_WAIT, and free all the same
-	LingeringLimit     int         // where tcp_max_tw_buckets would stop its TIME_WAIT; 0 if that is not known
-	Span               ports.Range // from the lowest port of a connect pool's own sockets to the highest
+	FastSize, FreeFast int           // both 0 without a slow half
+	Reusable           int           // in TIME_WAIT, and free all the same
+	LingeringLimit     int           // where tcp_max_tw_buckets would stop its TIME_WAIT; 0 if that is not known
+	LingersFor         time.Duration // what its Lingering spans, if not TIME_WAIT's minute
+	Span               ports.Range   // from the lowest port of a connect pool's own sockets to the highest
 	// Largest is the pool whose own sockets take the most ports of a bind pool. It may be that bind pool.
 	Largest      Key
 	LargestPorts int
@@ -150,6 +161,11 @@ type Pool struct {
 
 // Used is how many ports aren't free.
 func (p *Pool) Used() int { return p.Size - p.Free }
+
+// LingerStep is the width of each of the pool's Ages.
+func (p *Pool) LingerStep() time.Duration {
+	return cmp.Or(p.LingersFor, kernel.TimeWaitLength) / time.Duration(len(p.Lingering))
+}
 
 // Fullness is the share of the ports that aren't free.
 func (p *Pool) Fullness() float64 { return float64(p.Used()) / float64(p.Size) }

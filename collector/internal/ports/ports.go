@@ -21,6 +21,12 @@ func (r Range) Has(port uint16) bool { return r.Low <= port && port <= r.High }
 // String is the form that ip_local_port_range takes.
 func (r Range) String() string { return fmt.Sprint(r.Low, r.High) }
 
+// Dashed is the form that people and firewalls write, such as "8000-8010".
+func (r Range) Dashed() string { return fmt.Sprintf("%d-%d", r.Low, r.High) }
+
+// Overlaps says whether the two have a port in common.
+func (r Range) Overlaps(other Range) bool { return r.Low <= other.High && other.Low <= r.High }
+
 // ParseRange reads two ports, such as "32768\t60999" or "8000-8010".
 func ParseRange(text string) (Range, error) {
 	ends := strings.Fields(strings.Replace(text, "-", " ", 1))

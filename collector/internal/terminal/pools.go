@@ -23,7 +23,10 @@ func (p *page) pools(r report.Report) {
 	}
 	shown := r.Pools[:min(len(r.Pools), shownPools)]
 	fmt.Fprintf(p, "\n%s\n", p.paint(bold, fmt.Sprintf("%-*s %-*s %7s %6s", nameWidth, "POOL", barCells+3, "USED", "LEFT", "OF")))
-	legend := "| is where the search for a port gets slow."
+	var legend string
+	if slices.ContainsFunc(shown, func(pool report.Pool) bool { return pool.FreeFast != nil }) {
+		legend = "| is where the search for a port gets slow."
+	}
 	if slices.ContainsFunc(shown, func(pool report.Pool) bool { return pool.Balanced }) {
 		legend += " A balanced pool has no such point."
 	}
@@ -39,13 +42,18 @@ func (p *page) pools(r report.Report) {
 	if more := len(r.Pools) - len(shown) + r.PoolsOmitted; more > 0 {
 		legend += " " + human.Count(more, "more pool") + " not shown."
 	}
-	p.hang("", "", 0, legend)
+	if legend != "" {
+		p.hang("", "", 0, strings.TrimSpace(legend))
+	}
 }
 
 func (p *page) pool(pool report.Pool) {
-	name := pool.Protocol + " bind " + pool.Source
+	name := pool.Protocol + " " + pool.Kind + " " + pool.Source
 	if pool.Destination != nil {
 		name = pool.Source + " → " + names.Describe(pool.DestinationName, *pool.Destination)
+	}
+	if pool.Kind == "nat" {
+		name = pool.Protocol + " NAT " + strings.TrimPrefix(name, "* ")
 	}
 	name = p.rowName(pool.Namespace, name)
 	left := human.Number(pool.Free)

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/pools"
 )
 
@@ -55,7 +54,7 @@ func (c course) until(more float64) time.Duration {
 	if more <= 0 {
 		return 0
 	}
-	step, ages, room := pools.AgeStep.Seconds(), &c.pool.Lingering, c.timeWaitRoom()
+	step, ages, room := c.pool.LingerStep().Seconds(), &c.pool.Lingering, c.timeWaitRoom()
 	var lingering, grown, sure float64
 	reached := Never
 	// In each step the oldest TIME_WAIT sockets go, until all of today's have.
@@ -74,7 +73,7 @@ func (c course) until(more float64) time.Duration {
 	if c.leak == 0 {
 		return Never
 	}
-	if left := kernel.TimeWaitLength.Seconds() + (more-sure)/c.leak; left <= horizon.Seconds() {
+	if left := step*float64(len(ages)) + (more-sure)/c.leak; left <= horizon.Seconds() {
 		return seconds(left)
 	}
 	return Never

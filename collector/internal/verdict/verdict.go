@@ -5,7 +5,6 @@ import (
 
 	"portgauge/collector/internal/pools"
 	"portgauge/collector/internal/report"
-	"portgauge/collector/internal/sockets"
 )
 
 // A Verdict is what one sample of a pool means.
@@ -71,7 +70,10 @@ type room struct{ free, spare float64 }
 func roomIn(pool *pools.Pool, before cooling, limits Thresholds) room {
 	// TIME_WAIT that is reusable within a second counts only as far as the last sample had it too.
 	free := float64(pool.Free + max(0, pool.Cooling-before.all))
-	if pool.Protocol == sockets.UDP {
+	if pool.Kind == pools.NAT {
+		return room{free, free - float64(pool.Size)*limits.WarningNATPercent/100}
+	}
+	if !pool.HasSlowHalf() {
 		return room{free, free - float64(pool.Size)*limits.WarningUDPPercent/100}
 	}
 	freeFast := float64(pool.FreeFast + max(0, pool.CoolingFast-before.fast))
@@ -79,7 +81,7 @@ func roomIn(pool *pools.Pool, before cooling, limits Thresholds) room {
 }
 
 func (r room) forecast(pool *pools.Pool, leak float64) Verdict {
-	ahead := course{pool: pool, churn: churn(&pool.Lingering), leak: leak}
+	ahead := course{pool: pool, churn: churn(&pool.Lingering) * (pools.AgeStep.Seconds() / pool.LingerStep().Seconds()), leak: leak}
 	v := Verdict{SlowIn: Never, EmptyIn: ahead.until(r.free), Churn: ahead.churn, Leak: leak, Slow: r.spare < 0}
 	if share := fastShare(pool); !v.Slow && share > 0 && !pool.StaysFast {
 		v.SlowIn = ahead.until(r.spare / share)
@@ -102,7 +104,7 @@ func (r room) severity(pool *pools.Pool, v Verdict, limits Thresholds) report.Se
 func fastShare(pool *pools.Pool) float64 {
 	reserved := float64(pool.Held[pools.Reserved])
 	used := float64(pool.Used()) - reserved
-	if pool.Protocol == sockets.UDP || used == 0 {
+	if !pool.HasSlowHalf() || used == 0 {
 		return 1
 	}
 	return min(1, (float64(pool.HeldFast)-reserved/2)/used)

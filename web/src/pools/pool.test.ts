@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fullnessOf, holdersOf, outlookOf, portsOf, slowPointOf } from "./pool.ts";
+import { fullnessOf, holdersOf, nameOf, originOf, outlookOf, portsOf, slowPointOf } from "./pool.ts";
 
 test.each([
   ["at half, while only connect() takes ports", { free: 900, free_fast: 400 }, 0.5],
@@ -13,6 +13,15 @@ test.each([
 
 test("a pool without ports is full", () => {
   expect(fullnessOf({ size: 0, free: 0 })).toBe(1);
+});
+
+test.each([
+  ["nat", "10.9.2.1", "10.9.2.2:443", "NAT to 10.9.2.2:443", "TCP translated to 10.9.2.1"],
+  ["nat", "*", "10.9.2.2:443", "NAT to 10.9.2.2:443", "TCP against the stated limit"],
+  ["range", "0.0.0.0:20000-20199", null, "TCP from 0.0.0.0:20000-20199", "ports that a program picks by itself"],
+])("a %s pool of %s says what it is", (kind, source, destination, name, origin) => {
+  const pool = { kind, source, destination, protocol: "tcp", namespace: "host" };
+  expect([nameOf(pool), originOf(pool)]).toEqual([name, origin]);
 });
 
 test("an inferred number is marked", () => {

@@ -6,7 +6,7 @@ left:
     {{if .NoPort}}{{count .NoPort "connect"}} found no port; {{end -}}
     {{number .Free}} of {{number .Size}} ports left
     {{- if .EmptyIn}}, none in {{.EmptyIn}}
-    {{- else if .SlowIn}}, {{if .UDP}}low{{else}}slow{{end}} in {{.SlowIn}}
+    {{- else if .SlowIn}}, {{if .HasSlowHalf}}slow{{else}}low{{end}} in {{.SlowIn}}
     {{- else if and .Slow .FreeFast}}, {{number .FreeFast}} of them fast
     {{- else if and .Slow .Free (not .UDP)}}, and {{.Call}}() is slow{{end}}.
     {{- template "cost" .}}
@@ -34,7 +34,7 @@ headline/dipped: { text: '{{if .LowFree}}Dipped to {{count .LowFree "port"}}{{el
 headline/eased: { text: Ports were running low }
 # The board adds " at 14:05".
 expected/empty: { text: Ports run out }
-expected/slow: { text: '{{if .UDP}}Ports run low{{else}}Slows down{{end}}' }
+expected/slow: { text: '{{if .HasSlowHalf}}Slows down{{else}}Ports run low{{end}}' }
 
 summary/time-wait:
   text: '{{or .Who "A program"}} closes connections {{.Where}} faster than TIME_WAIT clears: {{template "left" .}}'

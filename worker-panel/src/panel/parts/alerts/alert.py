@@ -87,7 +87,10 @@ def alert_of(event: Event, kind: AlertEvent, is_page: bool, now: float) -> Alert
 def _pool_words(pool: Pool) -> str:
     route = f"{pool.kind} on {pool.source}"
     if pool.destination:
-        route = f"{pool.source} → {with_name(pool.destination, pool.destination_name)}"
+        source = pool.source
+        if pool.kind == "nat":
+            source = "stated NAT" if source == "*" else f"NAT {source}"
+        route = f"{source} → {with_name(pool.destination, pool.destination_name)}"
     namespace = "" if pool.namespace == "host" else f" in {pool.namespace}"
     left = f"{'' if pool.exact else 'about '}{min(pool.free, pool.free_min):,} of {pool.size:,} ports left"
     return f"{pool.protocol.upper()} {route}{namespace}, {left}{', balanced' if pool.balanced else ''}"

@@ -122,4 +122,6 @@ def _draw_bar(canvas: Canvas, bar: Box, share: float, has_slow_half: bool) -> No
 
 
 def _has_slow_half(host: Host, pool: Pool | None) -> bool:
-    return pool is not None and pool.protocol == "tcp" and not pool.balanced and not host.silent
+    if pool is None or host.silent:
+        return False
+    return pool.protocol == "tcp" and pool.free_fast is not None and not pool.balanced

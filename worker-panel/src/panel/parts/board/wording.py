@@ -39,6 +39,10 @@ def pool_labels(pool: Pool) -> list[str]:
     destination = "any destination" if pool.destination == "*" else pool.destination
     what = destination or f"{'UDP' if pool.protocol == 'udp' else 'bind()'} on {source}"
     named = [with_name(what, pool.destination_name)] if pool.destination_name else []
+    if pool.kind == "nat":
+        what, named = f"NAT to {what}", [f"NAT to {each}" for each in named]
+    elif pool.kind == "range":
+        what = f"{pool.protocol.upper()} ports {source.rpartition(':')[2]}"
     if pool.namespace == "host":
         return [*named, what]
     return [*(f"{each} in {pool.namespace}" for each in (*named, what)), f"{what} in …", what]

@@ -1,0 +1,48 @@
+# What is said of a NAT that is running out of ports.
+
+label/nat-ports: { text: NAT ports }
+label/stated-nat-ports: { text: Stated NAT limit }
+
+headline/nat:
+  text: >-
+    {{if .Drops}}NAT drops connections{{else if not .Free}}NAT is out of ports{{else if .LowAgo}}NAT ports were low
+    {{- else}}{{count .Free "NAT port"}} left{{end}}
+
+summary/nat:
+  text: >-
+    {{if .Drops}}New connections {{.Where}} get no answer, because the NAT on {{.Source}} found no port for {{count .Drops "packet"}}
+    {{- else}}The NAT on {{.Source}} {{if .LowAgo}}was{{else}}is{{end}} {{if .Free}}short{{else}}out{{end}} of ports {{.Where}}{{end}}:
+    {{template "left" .}}{{template "holder" .}}
+summary/stated-nat:
+  text: >-
+    This host {{if .LowAgo}}was near{{else if .Free}}is near{{else}}has reached{{end}} its NAT's stated limit {{.Where}}:
+    about {{template "left" .}}{{template "holder" .}}
+holder:
+  text: '{{with .LargestHolder}} {{.}} {{if $.LowAgo}}held{{else}}holds{{end}} {{number $.Held}}.{{end}}'
+
+relief/widen-nat:
+  text: >-
+    Give these flows the ports {{.Wider.Dashed}}{{.Inside}}, which is {{number .Gain}} more, unless a firewall further on
+    expects {{.Range.Dashed}}.
+  command: >-
+    {{.Enter}}nft 'add table inet portgauge; add chain inet portgauge wider { type nat hook postrouting priority {{.Priority}}; }
+    {{- range .Holders}}; add rule inet portgauge wider {{$.Family}} saddr {{.}} {{$.Family}} daddr {{$.To.Addr}}
+    {{$.Protocol}} dport {{$.To.Port}} snat {{$.Family}} to {{$.Source}}:{{$.Wider.Dashed}}{{end}}'
+  undo: '{{.Enter}}nft delete table inet portgauge'
+relief/shorten-conntrack:
+  text: >-
+    Keep finished flows for {{.Shorter}} s instead of {{.Timeout}} s{{.Inside}}: it frees about {{count .Gain "port"}}
+    within {{.Timeout}} s.
+  command: '{{.Enter}}sysctl -w {{.Setting}}={{.Shorter}}'
+  undo: '{{.Enter}}sysctl -w {{.Setting}}={{.Timeout}}'
+
+fix/nat-udp:
+  text: Reuse UDP sockets, since each new one takes a port of the NAT. For DNS, put a cache in front of it.
+also/nat:
+  text: >-
+    Or {{if .Wider.High}}widen the NAT rule's range, or {{end}}give the NAT more addresses: each has its own ports.
+  snippet: |-
+    # In the NAT chain, before the present rule. The addresses take turns.
+    {{.Family}} daddr {{.To.Addr}} {{.Protocol}} dport {{.To.Port}} snat {{.Family}} to numgen inc mod 2 map { 0 : {{.Source}}, 1 : SECOND_ADDRESS }
+also/stated-nat:
+  text: Or give this host more ports or addresses at the NAT, and raise --nat-limit; or reach the destination by a private route.
