@@ -1,7 +1,7 @@
 BUILD += build/portgauge
 LINT += lint-collector lint-bpf
 TEST_ALONE += test-collector
-BENCH += bench-balance bench-pools bench-connects
+BENCH += bench-balance bench-pools bench-nat bench-connects
 FUZZ += fuzz-kernel-input fuzz-probe fuzz-settings fuzz-spool
 FORMAT += format-collector
 
@@ -35,6 +35,9 @@ bench-pools: build/portgauge | packages-bench
 
 bench-balance: | toolchain-go packages-bench
 	cd collector/blackbox && PATH=$$PATH:/usr/sbin:/sbin $(GO_ENV) go test -tags bench -parallel 3 -run BalancingFigures
+
+bench-nat: build/portgauge | packages-bench
+	PATH=$$PATH:/usr/sbin:/sbin $(GO) run ./cmd/costbench $(CURDIR)/build/portgauge nat
 
 bench-connects: | toolchain-go packages-bench
 	$(GO) test -c -o ../build/connects.test ./internal/connects

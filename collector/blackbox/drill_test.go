@@ -13,13 +13,13 @@ import (
 )
 
 func TestADrillRunsOutOfPortsElsewhereAndLeaves(t *testing.T) {
-	for kind, code := range map[string]string{"leak": "close-wait-leak", "churn": "time-wait-churn"} {
+	for kind, code := range map[string]string{"leak": "close-wait-leak", "churn": "time-wait-churn", "nat": "nat-ports"} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
 			nstest.RunAsRoot(t, func(ns *nstest.Namespace) {
 				before := decode[report.Report](ns, checkOwn(ns, "--json").exits(0))
 				drill := portgauge(ns, "drill", kind, "--duration", "12s", "--json", "--name", "edge")
-				if kind == "churn" {
+				if kind != "leak" {
 					drill.asNobody() // through a user namespace
 				}
 				var reports []report.Report

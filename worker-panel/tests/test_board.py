@@ -45,6 +45,20 @@ def test_the_headline(api, severity, fields, headline):
     assert board(api)[0] == headline
 
 
+@pytest.mark.parametrize(
+    ("fields", "label"),
+    [
+        ({"kind": "nat"}, "NAT to 10.0.4.12:443"),
+        ({"kind": "range", "source": "[::]:20000-20199", "destination": None}, "TCP ports 20000-20199"),
+    ],
+)
+def test_a_pool_without_a_slow_half_has_its_own_label_and_no_mark(api, fields, label):
+    send(api, pools=[pool(150, size=200, free_fast=None, **fields)])
+    words = board(api)
+    assert label in words
+    assert "slow past here" not in words
+
+
 def test_no_hosts_is_not_all_clear_and_says_what_to_do(api):
     words = board(api)
     assert words[0] == "No hosts yet"

@@ -1,5 +1,5 @@
-// Command costbench measures a look at the pools, beside node_exporter's tcpstat collector.
-// Usage, as root: costbench PORTGAUGE.
+// Command costbench measures a look at the pools, beside node_exporter's tcpstat collector, or at NAT, beside conntrack -L.
+// Usage, as root: costbench PORTGAUGE [nat].
 package main
 
 import (
@@ -20,12 +20,16 @@ func main() {
 		hold(os.Args[2:])
 	case "inside":
 		isolate()
-		compare(os.Args[2])
+		if len(os.Args) > 3 {
+			compareNAT(os.Args[2])
+		} else {
+			compare(os.Args[2])
+		}
 	default:
 		if os.Geteuid() != 0 {
 			log.Fatal("measuring a look needs root, for eBPF")
 		}
-		child := sandbox.Command(context.Background(), "inside", os.Args[1])
+		child := sandbox.Command(context.Background(), append([]string{"inside"}, os.Args[1:]...)...)
 		// With processes of its own it finds no other namespaces, and its holders end with it.
 		child.SysProcAttr.Cloneflags |= syscall.CLONE_NEWPID | syscall.CLONE_NEWNS
 		child.Stdout, child.Stderr = os.Stdout, os.Stderr

@@ -52,7 +52,7 @@ func measureLook() (milliseconds, daemonShare float64) {
 		must(err)
 		return m, func() {
 			m.Sample()
-			if r := m.Report(); r.Severity != report.OK || !r.Coverage["exact"].OK || !r.Coverage["namespaces"].OK {
+			if r := m.Report(); r.Severity != report.OK || !r.Coverage["exact"].OK || !r.Coverage["namespaces"].OK || !r.Coverage["nat"].OK {
 				must(fmt.Errorf("not the look that was to be measured: %s, %+v, %+v", r.Severity, r.Coverage, r.Findings))
 			}
 		}

@@ -35,18 +35,19 @@ type drillFlags struct {
 func newDrillCommand() *cobra.Command {
 	d := drillFlags{kind: drill.Leak, monitor: monitor.DefaultOptions(version)}
 	cmd := &cobra.Command{
-		Use:   "drill [leak|churn]",
+		Use:   "drill [leak|churn|nat]",
 		Short: "Stage a real incident in a private namespace, to see the alarms work",
 		Long: `Runs out of ports in a network namespace of its own, cures that, and ends.
 This host's own ports and settings are not touched. It needs root, or user namespaces.
 
   leak    a client that never closes its connections (the default)
   churn   a client that opens a connection for each request
+  nat     a client that holds more connections than its NAT has ports
 
 With --url it reports to a panel as the host NAME-drill, which leaves when the drill ends.`,
 		Example: `  portgauge drill --duration 30s
   portgauge drill churn --url https://portgauge.example.com --token-file token`,
-		ValidArgs: []string{string(drill.Leak), string(drill.Churn)},
+		ValidArgs: []string{string(drill.Leak), string(drill.Churn), string(drill.NAT)},
 		Args:      cobra.MatchAll(cobra.MaximumNArgs(1), cobra.OnlyValidArgs),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
@@ -103,7 +104,7 @@ func (d *drillFlags) run(ctx context.Context) (err error) {
 func (d *drillFlags) relay(reports *json.Decoder, send func(report.Report)) error {
 	story := terminal.Story{Colour: terminal.UsesColour(os.Stdout)}
 	if !d.asJSON {
-		fmt.Printf("Staging a %s for %s, in a private namespace. Ctrl-C ends it early.\n\n", d.kind, d.length)
+		fmt.Printf("Staging the %s drill for %s, in a private namespace. Ctrl-C ends it early.\n\n", d.kind, d.length)
 	}
 	for reports.More() {
 		var next report.Report

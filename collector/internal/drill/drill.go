@@ -22,6 +22,7 @@ type Kind string
 const (
 	Leak  Kind = "leak"  // it never closes its connections
 	Churn Kind = "churn" // it opens one for each request
+	NAT   Kind = "nat"   // it holds more connections than its NAT has ports
 )
 
 // The limits of a drill's length.
@@ -55,6 +56,11 @@ func Prepare(box *sandbox.Sandbox, kind Kind) (*Drill, error) {
 	if err := errors.Join(box.Sysctl(kernel.PortRange, ephemeral.String()), box.Sysctl(kernel.TWReuse, "0")); err != nil {
 		return nil, fmt.Errorf("setting up the namespace: %w", err)
 	}
+	if kind == NAT {
+		if err := prepareNAT(); err != nil {
+			return nil, err
+		}
+	}
 	listener, err := blocking.Listen(backend)
 	return &Drill{kind: kind, box: box, listener: listener}, err
 }
@@ -65,7 +71,10 @@ func (d *Drill) Run(ctx context.Context, length time.Duration) error {
 	ctx, cancel := context.WithTimeout(ctx, length)
 	defer cancel()
 
-	fillTime := length.Seconds() * emptyBy
+	fillTime, size := length.Seconds()*emptyBy, ephemeral.Size()
+	if d.kind == NAT {
+		size = natPorts.Size()
+	}
 	if d.kind == Churn {
 		// TIME_WAIT must fill faster than it clears.
 		fillTime = min(fillTime, kernel.TimeWaitLength.Seconds()*2/3)
@@ -73,7 +82,7 @@ func (d *Drill) Run(ctx context.Context, length time.Duration) error {
 	ticks := time.NewTicker(20 * time.Millisecond)
 	defer ticks.Stop()
 	for made := 0; time.Since(began).Seconds() < length.Seconds()*curedAt && ctx.Err() == nil; <-ticks.C {
-		for ; float64(made) < time.Since(began).Seconds()/fillTime*float64(ephemeral.Size()); made++ {
+		for ; float64(made) < time.Since(began).Seconds()/fillTime*float64(size); made++ {
 			if err := d.connect(); err != nil && !errors.Is(err, unix.EADDRNOTAVAIL) {
 				return err
 			}
@@ -87,6 +96,9 @@ func (d *Drill) Run(ctx context.Context, length time.Duration) error {
 }
 
 func (d *Drill) connect() error {
+	if d.kind == NAT {
+		return d.connectThroughNAT()
+	}
 	client, err := blocking.Dial(backend)
 	if err != nil {
 		return err
@@ -106,6 +118,9 @@ func (d *Drill) connect() error {
 
 // cure does what the finding says.
 func (d *Drill) cure() error {
+	if d.kind == NAT {
+		return cureNAT()
+	}
 	for _, client := range d.leaked {
 		client.Reset()
 	}

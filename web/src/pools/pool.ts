@@ -20,14 +20,16 @@ function sourceOf({ source }: Pool): string {
 
 /** Its destination, or what else its sockets have in common. */
 export function nameOf(pool: Pool): string {
-  if (pool.destination) return `${pool.kind === "nat" ? "NAT to " : ""}${withName(pool.destination, pool.destination_name)}`;
+  if (pool.destination)
+    return `${pool.kind === "nat" ? "NAT to " : ""}${withName(pool.destination, pool.destination_name)}`;
   return `${pool.protocol.toUpperCase()} from ${sourceOf(pool)}`;
 }
 
 function chooserOf(pool: Pool): string {
   const protocol = pool.protocol.toUpperCase();
   if (pool.kind === "range") return "ports that a program picks by itself";
-  if (pool.kind === "nat") return `${protocol} ${pool.source === "*" ? "against the stated limit" : `translated to ${pool.source}`}`;
+  if (pool.kind === "nat")
+    return `${protocol} ${pool.source === "*" ? "against the stated limit" : `translated to ${pool.source}`}`;
   return pool.destination ? `${protocol} from ${sourceOf(pool)}` : `ports chosen by ${pool.kind}()`;
 }
 
