@@ -52,7 +52,10 @@ func measureLook() (milliseconds, daemonShare float64) {
 		must(err)
 		return m, func() {
 			m.Sample()
-			if r := m.Report(); r.Severity != report.OK || !r.Coverage["exact"].OK || !r.Coverage["namespaces"].OK || !r.Coverage["nat"].OK {
+			r := m.Report()
+			// 250,000 flows nearly fill conntrack's usual table, whose limit is the whole machine's.
+			inTrouble := slices.ContainsFunc(r.Findings, func(f report.Finding) bool { return f.Code != "conntrack" && f.Severity != report.OK })
+			if inTrouble || r.Severity == report.Unknown || !r.Coverage["exact"].OK || !r.Coverage["namespaces"].OK || !r.Coverage["nat"].OK {
 				must(fmt.Errorf("not the look that was to be measured: %s, %+v, %+v", r.Severity, r.Coverage, r.Findings))
 			}
 		}
@@ -80,7 +83,10 @@ func measureCheck(portgauge string) (milliseconds, mebibytes float64) {
 	var used time.Duration
 	milliseconds = medianCPU(func() time.Duration { return used }, func() {
 		check := exec.Command(portgauge, "check", "--watch", "0", "--json")
-		must(check.Run())
+		// It exits with 1 or 2 for a finding, which measureLook has ruled on.
+		if err := check.Run(); check.ProcessState == nil || check.ProcessState.ExitCode() > 2 {
+			must(err)
+		}
 		used += check.ProcessState.UserTime() + check.ProcessState.SystemTime()
 		mebibytes = max(mebibytes, float64(check.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024)
 	})

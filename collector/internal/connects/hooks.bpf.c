@@ -73,10 +73,14 @@ static __always_inline __u32 pid_of(struct task_struct *process)
 	return 0;
 }
 
+static __always_inline bool is_watched_namespace(struct net *net)
+{
+	return net->ns.inum == own_namespace || (!only_own_namespace && net->loopback_dev->mtu != sandbox_mtu);
+}
+
 static __always_inline bool is_watched(struct sock *sk)
 {
-	struct net *net = sk->__sk_common.skc_net.net;
-	return net->ns.inum == own_namespace || (!only_own_namespace && net->loopback_dev->mtu != sandbox_mtu);
+	return is_watched_namespace(sk->__sk_common.skc_net.net);
 }
 
 // The same as the collector's namespaces.Namespace.ID.
@@ -334,6 +338,8 @@ int on_port(struct bpf_sock_ops *ops)
 		count(place.counts->slow_searches);
 	return 1;
 }
+
+#include "binds.h"
 
 // So that these reach the object's BTF, from which their Go constants are made.
 const enum ending *unused_ending __attribute__((unused));

@@ -23,6 +23,14 @@ type hooksAttempt struct {
 	HalfBefore uint8
 }
 
+type hooksBinder struct {
+	_        structs.HostLayout
+	Address  [4]uint32
+	Netns    uint64
+	Tgid     uint32
+	Protocol uint32
+}
+
 type hooksEnding uint32
 
 const (
@@ -79,6 +87,30 @@ type hooksOverflow struct {
 	Failures hooksFailures
 }
 
+type hooksSearches struct {
+	_    structs.HostLayout
+	Open struct {
+		_        structs.HostLayout
+		LastNs   uint64
+		Seen     uint64
+		Tries    uint32
+		Distinct uint32
+		InOrder  uint32
+		First    uint16
+		Last     uint16
+		Low      uint16
+		High     uint16
+		IsSearch uint32
+	}
+	BeganNs uint64
+	Name    [2]uint64
+	Cgroup  uint32
+	Pid     uint32
+	Failed  uint32
+	Low     uint16
+	High    uint16
+}
+
 type hooksStage uint32
 
 const (
@@ -113,6 +145,7 @@ type hooksTally struct {
 // Used for safe lookups in a Collection or CollectionSpec.
 const (
 	hooksMapAttempts         = "attempts"
+	hooksMapBinders          = "binders"
 	hooksMapCgroup           = "cgroup"
 	hooksMapFailures         = "failures"
 	hooksMapHistories        = "histories"
@@ -122,6 +155,10 @@ const (
 	hooksMapReserve          = "reserve"
 	hooksMapTallies          = "tallies"
 	hooksMapWakeups          = "wakeups"
+	hooksProgOnBind4         = "on_bind4"
+	hooksProgOnBind6         = "on_bind6"
+	hooksProgOnBound4        = "on_bound4"
+	hooksProgOnBound6        = "on_bound6"
 	hooksProgOnClose         = "on_close"
 	hooksProgOnConnect4      = "on_connect4"
 	hooksProgOnConnect6      = "on_connect6"
@@ -135,6 +172,7 @@ const (
 	hooksVarOwnNamespace     = "own_namespace"
 	hooksVarPidNamespace     = "pid_namespace"
 	hooksVarSandboxMtu       = "sandbox_mtu"
+	hooksVarSearchPauseNs    = "search_pause_ns"
 	hooksVarUnusedEnding     = "unused_ending"
 	hooksVarUnusedStage      = "unused_stage"
 	hooksVarWithCookies      = "with_cookies"
@@ -182,6 +220,10 @@ type hooksSpecs struct {
 //
 // It can be passed ebpf.CollectionSpec.Assign.
 type hooksProgramSpecs struct {
+	OnBind4       *ebpf.ProgramSpec `ebpf:"on_bind4"`
+	OnBind6       *ebpf.ProgramSpec `ebpf:"on_bind6"`
+	OnBound4      *ebpf.ProgramSpec `ebpf:"on_bound4"`
+	OnBound6      *ebpf.ProgramSpec `ebpf:"on_bound6"`
 	OnClose       *ebpf.ProgramSpec `ebpf:"on_close"`
 	OnConnect4    *ebpf.ProgramSpec `ebpf:"on_connect4"`
 	OnConnect6    *ebpf.ProgramSpec `ebpf:"on_connect6"`
@@ -195,6 +237,7 @@ type hooksProgramSpecs struct {
 // It can be passed ebpf.CollectionSpec.Assign.
 type hooksMapSpecs struct {
 	Attempts     *ebpf.MapSpec `ebpf:"attempts"`
+	Binders      *ebpf.MapSpec `ebpf:"binders"`
 	Cgroup       *ebpf.MapSpec `ebpf:"cgroup"`
 	Failures     *ebpf.MapSpec `ebpf:"failures"`
 	Histories    *ebpf.MapSpec `ebpf:"histories"`
@@ -217,6 +260,7 @@ type hooksVariableSpecs struct {
 	OwnNamespace     *ebpf.VariableSpec `ebpf:"own_namespace"`
 	PidNamespace     *ebpf.VariableSpec `ebpf:"pid_namespace"`
 	SandboxMtu       *ebpf.VariableSpec `ebpf:"sandbox_mtu"`
+	SearchPauseNs    *ebpf.VariableSpec `ebpf:"search_pause_ns"`
 	UnusedEnding     *ebpf.VariableSpec `ebpf:"unused_ending"`
 	UnusedStage      *ebpf.VariableSpec `ebpf:"unused_stage"`
 	WithCookies      *ebpf.VariableSpec `ebpf:"with_cookies"`
@@ -243,6 +287,7 @@ func (o *hooksObjects) Close() error {
 // It can be passed to loadHooksObjects or ebpf.CollectionSpec.LoadAndAssign.
 type hooksMaps struct {
 	Attempts     *ebpf.Map `ebpf:"attempts"`
+	Binders      *ebpf.Map `ebpf:"binders"`
 	Cgroup       *ebpf.Map `ebpf:"cgroup"`
 	Failures     *ebpf.Map `ebpf:"failures"`
 	Histories    *ebpf.Map `ebpf:"histories"`
@@ -257,6 +302,7 @@ type hooksMaps struct {
 func (m *hooksMaps) Close() error {
 	return _HooksClose(
 		m.Attempts,
+		m.Binders,
 		m.Cgroup,
 		m.Failures,
 		m.Histories,
@@ -280,6 +326,7 @@ type hooksVariables struct {
 	OwnNamespace     *ebpf.Variable `ebpf:"own_namespace"`
 	PidNamespace     *ebpf.Variable `ebpf:"pid_namespace"`
 	SandboxMtu       *ebpf.Variable `ebpf:"sandbox_mtu"`
+	SearchPauseNs    *ebpf.Variable `ebpf:"search_pause_ns"`
 	UnusedEnding     *ebpf.Variable `ebpf:"unused_ending"`
 	UnusedStage      *ebpf.Variable `ebpf:"unused_stage"`
 	WithCookies      *ebpf.Variable `ebpf:"with_cookies"`
@@ -289,6 +336,10 @@ type hooksVariables struct {
 //
 // It can be passed to loadHooksObjects or ebpf.CollectionSpec.LoadAndAssign.
 type hooksPrograms struct {
+	OnBind4       *ebpf.Program `ebpf:"on_bind4"`
+	OnBind6       *ebpf.Program `ebpf:"on_bind6"`
+	OnBound4      *ebpf.Program `ebpf:"on_bound4"`
+	OnBound6      *ebpf.Program `ebpf:"on_bound6"`
 	OnClose       *ebpf.Program `ebpf:"on_close"`
 	OnConnect4    *ebpf.Program `ebpf:"on_connect4"`
 	OnConnect6    *ebpf.Program `ebpf:"on_connect6"`
@@ -299,6 +350,10 @@ type hooksPrograms struct {
 
 func (p *hooksPrograms) Close() error {
 	return _HooksClose(
+		p.OnBind4,
+		p.OnBind6,
+		p.OnBound4,
+		p.OnBound6,
 		p.OnClose,
 		p.OnConnect4,
 		p.OnConnect6,

@@ -92,7 +92,12 @@ struct pid {
 	struct upid numbers[1];
 };
 
+struct nsproxy {
+	struct net *net_ns;
+};
+
 struct task_struct {
+	struct nsproxy *nsproxy;
 	struct pid *thread_pid;
 	int tgid;
 	struct task_struct *group_leader;

@@ -41,6 +41,7 @@ type Watcher struct {
 	callers    callers
 	unclosed   unclosed
 	wakeups    wakeups
+	binds      binds
 }
 
 // Watch attaches the hooks. Its error says what to grant, or what the kernel lacks.
@@ -108,6 +109,7 @@ func (w *Watcher) attach(cgroup *os.File) error {
 		}
 		w.links = append(w.links, attached)
 	}
+	w.attachBinds(toCgroup)
 	// A load balancer may have these points to itself. All else works without them.
 	if w.routingErr = toCgroup(w.hooks.OnClose, ebpf.AttachCgroupInetSockRelease); w.routingErr == nil {
 		w.routingErr = cmp.Or(toCgroup(w.hooks.OnConnect4, ebpf.AttachCGroupInet4Connect), toCgroup(w.hooks.OnConnect6, ebpf.AttachCGroupInet6Connect))
@@ -150,6 +152,7 @@ func configure(options Options) (*ebpf.CollectionSpec, error) {
 	}
 	return spec, errors.Join(
 		settings.BucketEdges.Set(edges),
+		settings.SearchPauseNs.Set(uint64(searchPause)),
 		settings.OwnNamespace.Set(uint32(network.Ino)),
 		settings.OnlyOwnNamespace.Set(options.OwnNamespace),
 		settings.SandboxMtu.Set(uint32(sandbox.Mark)),

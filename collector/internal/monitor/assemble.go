@@ -90,7 +90,7 @@ func (m *Monitor) worstFindings(reported []report.Pool, now time.Time) (worst []
 			all = append(all, finding)
 		}
 	}
-	all = m.withDestinations(append(all, m.strayFindings()...))
+	all = m.withDestinations(slices.Concat(all, m.strayFindings(), m.bindFindings()))
 
 	places := map[string]int{}
 	for i, pool := range reported {

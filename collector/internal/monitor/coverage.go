@@ -50,6 +50,7 @@ func (m *Monitor) coverage() map[string]report.Coverage {
 	if m.watcherErr == nil {
 		gaps["destinations"] = leftOut(m.interval.LeftOut)
 		gaps["routing"] = m.watcher.RoutingError()
+		gaps["binds"] = m.watcher.BindsError()
 	}
 	if m.destinations.stateErr != nil {
 		gaps["destination_history"] = fmt.Errorf("what is usual for each destination won't outlast a restart: %w", m.destinations.stateErr)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"portgauge/collector/internal/connects"
+	"portgauge/collector/internal/findings"
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/names"
 	"portgauge/collector/internal/report"
@@ -35,6 +36,8 @@ type Monitor struct {
 	own       *site
 	hiddenErr error
 	probes    []report.Probe
+
+	failedBinds recent[findings.FailedBinds]
 
 	names        *names.Book
 	destinations destinationWatch
@@ -113,6 +116,7 @@ func (m *Monitor) Sample() (changed bool) {
 		}
 	}
 	m.judgeStatedNAT()
+	m.noteFailedBinds()
 	m.judgeDestinations()
 	return !maps.Equal(m.severities(), m.reported)
 }

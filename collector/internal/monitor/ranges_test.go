@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"fmt"
+	"net/netip"
 	"os"
 	"slices"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"portgauge/collector/internal/blocking"
+	"portgauge/collector/internal/nstest"
 	"portgauge/collector/internal/report"
 )
 
@@ -77,5 +79,91 @@ func TestThePrivilegedPortsNeedNoFlag(t *testing.T) {
 		}
 		f := h.only("port-range", report.Critical)
 		h.mentions(f.Summary+f.Fix, "2 of 512 ports left", "noresvport")
+	})
+}
+
+// search tries each port until it gets one, as a program with a range of its own does.
+func (h *host) search(kind int, address string, ports ...int) (found bool) {
+	for _, port := range ports {
+		local := netip.MustParseAddrPort(fmt.Sprint(address, ":", port))
+		socket, err := blocking.Open(kind, local.Addr())
+		h.Check(err)
+		err = socket.Bind(local)
+		if socket.Close(); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+func upTo(low, high int) (ports []int) {
+	for port := low; port <= high; port++ {
+		ports = append(ports, port)
+	}
+	return ports
+}
+
+func TestASearchThatFindsNoPortNeedsNoFlag(t *testing.T) {
+	onHost(t, func(h *host) {
+		h.monitor.options.SingleWatch = true // which waits until a search has surely ended
+		h.bindEach(unix.SOCK_DGRAM, "[::1]", 20000, 20049)
+		h.search(unix.SOCK_DGRAM, "[::1]", upTo(20000, 20049)...)
+		f := h.only("failed-binds", report.Critical)
+		h.mentions(f.Summary, "monitor.test", "UDP ports 20000-20049 of [::1]")
+		if evidence(f, "failed_searches") != 1 || *f.Processes[0].PID != os.Getpid() {
+			h.Errorf("the finding is %+v", f)
+		}
+		h.expectRecovery()
+
+		// The hooks now count the first search too. Each of these two ends where the next begins.
+		h.search(unix.SOCK_DGRAM, "[::1]", slices.Concat(upTo(20000, 20049), upTo(20000, 20049), upTo(20000, 20050))...)
+		if again := h.only("failed-binds", report.Critical); again.Subject != f.Subject || evidence(again, "failed_searches") != 2 {
+			h.Errorf("it came back as %+v", again)
+		}
+	})
+}
+
+func TestASearchThatSucceedsAndARestartRaiseNothing(t *testing.T) {
+	onHost(t, func(h *host) {
+		h.monitor.options.SingleWatch = true
+		for _, address := range []string{"127.0.0.1", "127.0.0.2", "127.0.0.3", "[::1]"} {
+			h.bindEach(unix.SOCK_STREAM, address, 20000, 20049)
+		}
+		for _, port := range []int{80, 443, 8080, 8443} {
+			h.Listen(fmt.Sprint("127.0.0.4:", port))
+		}
+		if !h.search(unix.SOCK_STREAM, "127.0.0.1", upTo(20000, 20050)...) || !h.search(unix.SOCK_STREAM, "[::1]", upTo(20000, 20050)...) {
+			h.Fatal("the searches failed")
+		}
+		h.search(unix.SOCK_STREAM, "127.0.0.2", append(upTo(20000, 20049), 0)...)
+		h.search(unix.SOCK_STREAM, "127.0.0.3", slices.Repeat([]int{20000}, 100)...)
+		h.search(unix.SOCK_STREAM, "127.0.0.4", slices.Repeat([]int{80, 443, 8080, 8443}, 5)...)
+		h.staysOK()
+	})
+}
+
+func TestAFullRangeAndItsFailedSearchesAreOneFinding(t *testing.T) {
+	onHost(t, func(h *host) {
+		h.Check(h.monitor.options.PortRanges.Set("tcp/20000-20049"))
+		h.bindEach(unix.SOCK_STREAM, "127.0.0.1", 20000, 20049)
+		h.search(unix.SOCK_STREAM, "127.0.0.1", slices.Concat(upTo(20000, 20049), upTo(20000, 20050))...)
+		h.only("port-range", report.Critical)
+	})
+}
+
+func TestTimeWaitTakesAPortOfARangeOnlyWithoutReuseAddress(t *testing.T) {
+	onHost(t, func(h *host) {
+		h.Check(h.monitor.options.PortRanges.Set("tcp/20000-20049"))
+		server := h.Listen("127.0.0.1:80")
+		churn := func(address string, options ...blocking.Option) {
+			for port := 20000; port < 20050; port++ {
+				nstest.TimeWait(server.HoldFrom(fmt.Sprint(address, ":", port), 1, options...))
+			}
+		}
+		churn("127.0.0.8", blocking.ReuseAddress)
+		h.staysOK()
+		h.Bind(unix.SOCK_STREAM, "127.0.0.8:20000", blocking.ReuseAddress)
+		churn("127.0.0.9")
+		h.mentions(h.only("port-range", report.Critical).Fix, "SO_REUSEADDR")
 	})
 }

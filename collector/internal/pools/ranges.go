@@ -53,6 +53,10 @@ func (c *RangeCensus) Smallest() int {
 
 // Add takes a listener before its connections.
 func (c *RangeCensus) Add(s *sockets.Socket) {
+	// The program that set SO_REUSEADDR then will set it again, and so may bind to the same port.
+	if s.State == sockets.TimeWait && s.ReusesAddress {
+		return
+	}
 	for i, r := range c.ranges {
 		if r.Ports.Has(s.Source.Port()) && r.Protocol == s.Protocol {
 			c.census(i).Add(s)
@@ -84,8 +88,7 @@ func (c *RangeCensus) Pools(sight sockets.Sight, unused bool, found func(*Pool))
 		t.countBinds(r.Protocol, newCounter(t.settings, 0, false), sources, func(counted Pool) {
 			t.pool = Pool{Key: counted.Key, Usage: counted.Usage, Size: r.Ports.Size(), Free: r.Ports.Size() - sum(counted.Held[:])}
 			t.pool.Kind, t.pool.Ports = Range, r.Ports
-			// With SO_REUSEADDR, a program may bind to a port that is in TIME_WAIT.
-			t.pool.Exact = counted.Exact && counted.Lingering.Total() == 0 && (r.Protocol == sockets.UDP || sight.IdleBound)
+			t.pool.Exact = counted.Exact && (r.Protocol == sockets.UDP || sight.IdleBound && (sight.Kernel || counted.Lingering.Total() == 0))
 			if declared || t.pool.Used() >= privilegedInUse {
 				found(&t.pool)
 			}
@@ -102,6 +105,16 @@ func (k Key) InRange(s *sockets.Socket) bool {
 type OwnRanges []OwnRange
 
 const maxOwnRanges = 32
+
+// Around is the declared or privileged range that holds all of these ports, or else zero.
+func (r OwnRanges) Around(tried OwnRange) OwnRange {
+	for _, each := range append(slices.Clip(r), OwnRange{tried.Protocol, Privileged}) {
+		if each.Protocol == tried.Protocol && each.Ports.Has(tried.Ports.Low) && each.Ports.Has(tried.Ports.High) {
+			return each
+		}
+	}
+	return OwnRange{}
+}
 
 // Set adds a range such as tcp/20000-20199, or several with commas between them.
 func (r *OwnRanges) Set(text string) error {

@@ -21,6 +21,7 @@ struct sock_common {
 	__u32 skc_daddr, skc_rcv_saddr;
 	__u16 skc_dport, skc_num, skc_family;
 	unsigned char skc_state;
+	unsigned char skc_reuse : 4;
 	unsigned char skc_ipv6only : 1;
 	int skc_bound_dev_if;
 	struct in6_addr skc_v6_daddr, skc_v6_rcv_saddr;
@@ -69,7 +70,7 @@ struct bpf_iter__tcp {
 #define SOCK_BINDPORT_LOCK 8
 
 // iterator.go decodes these.
-enum { IPV4 = 1, IPV6_ONLY = 2, ON_DEVICE = 4, TOUCHED_BY_BIND = 8, HAD_TIMESTAMPS = 16, ASKED_FOR_PORT = 32 };
+enum { IPV4 = 1, IPV6_ONLY = 2, ON_DEVICE = 4, TOUCHED_BY_BIND = 8, HAD_TIMESTAMPS = 16, ASKED_FOR_PORT = 32, REUSES_ADDRESS = 64 };
 
 struct row {
 	__u32 source[4], destination[4];
@@ -153,6 +154,8 @@ int portgauge_tcp(struct bpf_iter__tcp *context)
 			return 0; // half open: it has no port but its listener's
 		row.state = waiting->tw_sk.tw_substate;
 		row.flags = touched_by_bind(waiting->tw_sk.tw_tb) | (waiting->tw_ts_recent_stamp ? HAD_TIMESTAMPS : 0);
+		if (BPF_CORE_READ_BITFIELD_PROBED(common, skc_reuse))
+			row.flags |= REUSES_ADDRESS;
 		row.jiffies_left = waiting->tw_sk.tw_timer.expires - bpf_jiffies64();
 	}
 	if (common->skc_bound_dev_if)

@@ -23,6 +23,7 @@ const (
 	rowTouchedByBind
 	rowHadTimestamps
 	rowAskedForPort
+	rowReusesAddress
 
 	rowSize = 52
 )
@@ -96,6 +97,7 @@ func decodeRow(row []byte, jiffy time.Duration) Socket {
 		OnDevice:      flags&rowOnDevice != 0,
 		TouchedByBind: flags&rowTouchedByBind != 0,
 		HadTimestamps: flags&rowHadTimestamps != 0,
+		ReusesAddress: flags&rowReusesAddress != 0,
 		Retransmits:   int(row[38]),
 	}
 	switch socket.State {

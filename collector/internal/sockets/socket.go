@@ -45,6 +45,7 @@ type Socket struct {
 	// Only the iterator sees these.
 	TouchedByBind bool // this socket's bind(), or another's on the same port
 	HadTimestamps bool // in TIME_WAIT
+	ReusesAddress bool // in TIME_WAIT, and had SO_REUSEADDR
 	Accepted      bool
 	KernelsChoice bool // a listener that asked for any port
 }

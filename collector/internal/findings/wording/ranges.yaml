@@ -15,3 +15,14 @@ fix/privileged-ports:
     mount with noresvport, and export with insecure.
 also/range-time-wait:
   text: Most of them are in TIME_WAIT, which a program can bind to again if it sets SO_REUSEADDR.
+
+label/failed-binds: { text: Failed bind() calls }
+summary/failed-binds:
+  headline: A program found no port
+  text: >-
+    {{or .Who "A program"}} tried bind() on {{if .UDP}}UDP{{else}}TCP{{end}} ports {{.Range.Dashed}} of {{.Source}}{{.Inside}},
+    and got none{{if gt .NoPort 1}}, {{number .NoPort}} times{{end}}.
+fix/failed-binds:
+  text: >-
+    Widen the range in the program's settings, and in any firewall in front of it, or close the sockets that hold it.
+    To see what holds it, and be warned before it is full, give portgauge --port-range {{.Protocol}}/{{.Range.Dashed}}.

@@ -1,0 +1,90 @@
+package connects
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"time"
+
+	"github.com/cilium/ebpf"
+	"golang.org/x/sys/unix"
+
+	"portgauge/collector/internal/ports"
+)
+
+// searchPause is how long a program must stop trying bind() for its search to count as failed.
+const searchPause = time.Second
+
+// FailedSearches are one process's searches for a port of its own choice, in which every bind() failed.
+type FailedSearches struct {
+	Namespace uint64
+	Program   Program
+	PID       int
+	UDP       bool
+	Address   netip.Addr
+	Tried     ports.Range // by the latest
+	Count     int
+}
+
+// binds is what the Watcher keeps about them.
+type binds struct {
+	err  error
+	told map[bindsID]uint32
+}
+
+type bindsID struct {
+	hooksBinder
+	beganNS uint64
+}
+
+// attachBinds begins with the hooks that see a success, so that no search seems to fail for lack of them.
+func (w *Watcher) attachBinds(toCgroup func(*ebpf.Program, ebpf.AttachType) error) {
+	w.binds.err = errors.Join(toCgroup(w.hooks.OnBound4, ebpf.AttachCGroupInet4PostBind), toCgroup(w.hooks.OnBound6, ebpf.AttachCGroupInet6PostBind))
+	if w.binds.err == nil {
+		w.binds.err = errors.Join(toCgroup(w.hooks.OnBind4, ebpf.AttachCGroupInet4Bind), toCgroup(w.hooks.OnBind6, ebpf.AttachCGroupInet6Bind))
+	}
+}
+
+// BindsError says why failed searches are not seen, if they are not.
+func (w *Watcher) BindsError() error {
+	if w.binds.err == nil {
+		return nil
+	}
+	return fmt.Errorf("another program may hold the cgroup's bind hooks exclusively (%w)", w.binds.err)
+}
+
+// DrainBinds gives the searches that have failed since the last call. If one is still open, settles says when its outcome will be known.
+func (w *Watcher) DrainBinds() (found []FailedSearches, settles time.Duration) {
+	// The clock comes first, so that a delay here doesn't pass for the program's pause.
+	var now unix.Timespec
+	unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // every Linux has this clock
+	told := map[bindsID]uint32{}
+	var binder hooksBinder
+	var all hooksSearches
+	entries := w.hooks.Binders.Iterate()
+	for entries.Next(&binder, &all) {
+		// The hooks count a paused search only at the program's next bind(), which may never come.
+		if pause := time.Duration(now.Nano() - int64(all.Open.LastNs)); all.Open.IsSearch != 0 && pause > searchPause {
+			all.Failed, all.Low, all.High = all.Failed+1, all.Open.Low, all.Open.High
+		} else if all.Open.IsSearch != 0 {
+			settles = max(settles, min(searchPause-pause, searchPause))
+		}
+		id := bindsID{binder, all.BeganNs}
+		// A walk over a changing map may come to an entry twice.
+		before := max(told[id], w.binds.told[id])
+		if told[id] = max(before, all.Failed); all.Failed > before {
+			flow := hooksFlow{Source: binder.Address, Name: all.Name, Cgroup: all.Cgroup}
+			found = append(found, FailedSearches{
+				Namespace: binder.Netns, Program: flow.program(), PID: int(all.Pid), UDP: binder.Protocol == unix.IPPROTO_UDP,
+				Address: flow.pool().Source, Tried: ports.Range{Low: all.Low, High: all.High}, Count: int(all.Failed - before),
+			})
+		}
+	}
+	if entries.Err() != nil {
+		for id, count := range w.binds.told {
+			told[id] = max(told[id], count)
+		}
+	}
+	w.binds.told = told
+	return found, settles
+}
