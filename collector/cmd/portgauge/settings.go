@@ -29,7 +29,7 @@ func applySettings(path string, flags *pflag.FlagSet) error {
 			flagOf[variableOf(flag)] = flags.Lookup(flag.Name)
 		}
 	})
-	found, err := settings.Read(path, known, "PORTGAUGE_IGNORE", "PORTGAUGE_DESTINATION_NAME")
+	found, err := settings.Read(path, known, "PORTGAUGE_IGNORE", "PORTGAUGE_DESTINATION_NAME", "PORTGAUGE_PORT_RANGE", "PORTGAUGE_NAT_EXCLUDE")
 	if err != nil {
 		return fmt.Errorf("--settings: %w", err)
 	}

@@ -109,3 +109,16 @@ func TestIgnoreLinesAddUpAndCheckReadsTheDaemonsFile(t *testing.T) {
 		t.Error("the environment comes before the file")
 	}
 }
+
+func TestRangesAndNetworksAddUp(t *testing.T) {
+	const file = "PORTGAUGE_PORT_RANGE=tcp/1-9\nPORTGAUGE_NAT_EXCLUDE=10.1.2.3/8\nPORTGAUGE_PORT_RANGE=UDP/5-6\nPORTGAUGE_NAT_EXCLUDE=192.0.2.1\n"
+	flags, err := settle(t, file, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{"port-range": "tcp/1-9,udp/5-6", "nat-exclude": "10.0.0.0/8,192.0.2.1/32"} {
+		if got := flags.Lookup(name).Value.String(); got != want {
+			t.Errorf("--%s is %q", name, got)
+		}
+	}
+}
