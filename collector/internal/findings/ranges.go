@@ -55,6 +55,9 @@ func (p Place) describeOwnPool(finding *report.Finding, t Trouble, f *facts) {
 		f.LowAgo = ""
 	}
 	finding.Pool, finding.Evidence, finding.Expected = new(t.Pool.ID(p.Name)), t.evidence(), t.expected(f)
+	if len(t.Others) == 0 {
+		return
+	}
 	for _, key := range append([]pools.Key{t.Pool.Key}, t.Others...) {
 		if len(finding.Affects) < report.MaxAffects {
 			finding.Affects = append(finding.Affects, key.ID(p.Name))

@@ -212,7 +212,7 @@ func TestAContainersUnansweredSYNsAndTheFullNATAreOneFinding(t *testing.T) {
 		}
 		f := h.only("nat-ports", report.Critical)
 		h.mentions(f.Summary, "get no answer", " in shop (10.9.1.2) holds 100")
-		if f.FailedConnects != 30 || len(f.Processes) == 0 || *f.Processes[0].PID != os.Getpid() || len(f.Affects) != 2 {
+		if f.FailedConnects != 30 || len(f.Processes) == 0 || *f.Processes[0].PID != os.Getpid() || len(f.Affects) != 1 {
 			h.Errorf("the finding is %+v", f)
 		}
 	})
