@@ -1266,7 +1266,8 @@ components:
     Incident:
       type: object
       required: [id, host, display, pool, code, severity, summary, drill, opened_at, resolved_at, acknowledged_at,
-                 acknowledged_by, muted_until, subject, subject_name, label, headline, state, present_severity, flapping]
+                 acknowledged_by, muted_until, subject, subject_name, label, headline, state, present_severity, present_label,
+                 present_summary, flapping]
       properties:
         id: { type: string }
         host: { type: [string, "null"] }
@@ -1287,6 +1288,8 @@ components:
           enum: [present, recovering, not-known, resolved]
           description: "`recovering`: measured to be gone, but not yet for long enough. `not-known`: it can't be measured now."
         present_severity: { $ref: "#/components/schemas/Severity", description: "`ok` when it is gone, and `unknown` when that is not known." }
+        present_label: { type: [string, "null"], description: "`null` unless the state is `present`." }
+        present_summary: { type: [string, "null"], description: The same. It is from when the severity or the cause last changed. }
         flapping: { type: boolean, description: It keeps returning. }
         drill: { type: boolean }
         opened_at: { $ref: "#/components/schemas/Time" }
@@ -1313,7 +1316,7 @@ components:
                   time: { $ref: "#/components/schemas/Time" }
                   event:
                     type: string
-                    examples: [opened, worsened, eased, not-known, flapping, steady, acknowledged, muted, unmuted, resolved, reopened]
+                    examples: [opened, worsened, eased, new-cause, not-known, flapping, steady, acknowledged, muted, unmuted, resolved, reopened]
                   text: { type: string }
             worst: { $ref: "#/components/schemas/Moment", description: The worst moment. }
             present:

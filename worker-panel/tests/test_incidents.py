@@ -23,7 +23,13 @@ def test_an_incident_opens_worsens_keeps_its_worst_evidence_and_resolves(api):
     detail = api.get(f"/api/v1/incidents/{incident['id']}")
     assert (detail["severity"], detail["pool"], detail["summary"]) == ("critical", POOL, "The worst.")
     assert detail["worst"]["pool"]["free"] == 3
-    assert [entry["event"] for entry in detail["timeline"]] == ["opened", "worsened", "resolved"]
+    assert [entry["event"] for entry in detail["timeline"]] == [
+        "opened",
+        "worsened",
+        "new-cause",
+        "new-cause",
+        "resolved",
+    ]
 
 
 def test_trouble_that_comes_and_goes_is_one_incident(api):
@@ -447,3 +453,23 @@ def test_real_trouble_is_not_hidden_in_a_drills_incident(api):
     api.post("/api/v1/incidents/1/acknowledge")
     keep_sending(api, 2, severity="critical")
     assert [(body["page"], body["alerts"][0]["incident"]) for body in api.bodies()] == [(True, "2")]
+
+
+def test_a_new_cause_is_shown_and_does_not_page_again(api):
+    api.add_channel()
+    keep_sending(api, 2, **refusing())
+    slow = refusing()["findings"][0] | {
+        "code": "slow-handshake",
+        "label": "Slow",
+        "summary": "Slow.",
+        "failed_connects": 0,
+    }
+    keep_sending(api, 2, **refusing() | {"findings": [slow]})
+    (incident,) = api.incidents()
+    assert (incident["label"], incident["present_label"], events(api)) == (
+        "refused connects",
+        "Slow",
+        ["opened", "new-cause"],
+    )
+    titles = [body["title"] for body in api.bodies()]
+    assert titles == ["CRITICAL: edge-03 to db.internal (10.0.4.12:5432): Connects are refused"]

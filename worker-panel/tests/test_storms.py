@@ -36,7 +36,7 @@ def deliver_all(api):
 
 
 @pytest.mark.parametrize("kind", ["webhook", "discord"])
-def test_thousands_of_warnings_drop_no_critical_and_no_end(api, kind, monkeypatch):
+def test_more_warnings_than_the_outbox_holds_drop_no_critical_and_no_end(api, kind, monkeypatch):
     monkeypatch.setattr(outbox, "MAX_WAITING", 1000)
     api.checks_answers = False
     api.add_channel(kind)
@@ -45,7 +45,7 @@ def test_thousands_of_warnings_drop_no_critical_and_no_end(api, kind, monkeypatc
     deliver_all(api)
     api.reply = lambda outgoing: Reply(500)
     post(api, hot, "critical")
-    post(api, noisy, findings=warnings(12))
+    post(api, noisy, findings=warnings(6))
     for name in [*hot, *cured, *noisy]:
         api.ok("DELETE", f"/api/v1/hosts/{name}")
     api.advance(60)

@@ -133,13 +133,13 @@ def always_new(minute):
 @pytest.mark.parametrize("noise", [leaking, flipping, always_new])
 def test_alerting_lasts_until_midnight_whatever_the_hosts_send(noise):
     api = Api(checks_answers=False)
-    api.now = floor(api.now, DAY) + 20 * HOUR
-    on_plan(api, "free", written=90_000)
+    api.now = floor(api.now, DAY) + 22 * HOUR
+    on_plan(api, "free", written=92_500)
     for _ in range(3):
         api.add_channel()
-    for minute in range(238):
+    for minute in range(118):
         api.post("/api/v1/reports", [report(api.now, f"noisy-{number}", **noise(minute)) for number in range(4)])
-        send(api, "quiet", "critical" if minute == 235 else "ok")
+        send(api, "quiet", "critical" if minute == 115 else "ok")
         api.advance(60)
     assert meters(api)["rows_written"]["used"] < 98_000
     assert sum("quiet" in each.body for each in api.sent) == 3

@@ -11,6 +11,7 @@ const { incidents }: { incidents: Incident[] } = $props();
 
 <ul class="card rows">
   {#each incidents as incident (incident.id)}
+    {@const summary = incident.present_summary ?? incident.summary}
     <li>
       <IncidentBadge {incident} />
       <a class="name" href={incidentPath(incident.id)}>
@@ -23,7 +24,7 @@ const { incidents }: { incidents: Incident[] } = $props();
           <When time={incident.opened_at} />
         {/if}
       </small>
-      <small class="summary" title={incident.summary}>{incident.summary}</small>
+      <small class="summary" title={summary}>{summary}</small>
     </li>
   {/each}
 </ul>

@@ -27,8 +27,8 @@ export function placeOf({ host, display }: Incident): string {
 }
 
 /** "Refused connects · db.internal (10.0.4.12:5432)" */
-export function titleOf({ label, subject_name }: Incident): string {
-  return subject_name ? `${label} · ${subject_name}` : label;
+export function titleOf({ label, present_label, subject_name }: Incident): string {
+  return [present_label ?? label, subject_name].filter(Boolean).join(" · ");
 }
 
 /** How it is now, unless it is resolved. */

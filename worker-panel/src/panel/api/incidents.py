@@ -101,6 +101,8 @@ def _view(panel: Panel, record: Record) -> dict[str, Any]:
         "summary": worst.summary,
         "state": incident.state,
         "present_severity": incident.present_severity,
+        "present_label": record.last.label if incident.state == "present" else None,
+        "present_summary": record.last.summary if incident.state == "present" else None,
         "flapping": incident.flapping.is_on,
         "drill": worst.drill,
         "opened_at": iso(incident.opened_at),

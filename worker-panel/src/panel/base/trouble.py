@@ -49,6 +49,8 @@ Change = Literal[
     "eased",
     # It is present, and its severity or its state differs from the last observation in some lesser way.
     "changed",
+    # The same subject is in trouble for another reason.
+    "new-cause",
     # It is as severe as at its worst, and its figures are worse.
     "peaked",
     "flapping",

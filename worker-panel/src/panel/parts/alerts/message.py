@@ -149,7 +149,12 @@ def _title(alert: Alert) -> str:
     if alert.event == "test":
         return "TEST: portgauge"
     headline = f": {plain(alert.headline, 60)}" if alert.headline and not alert.is_resolved else ""
-    return f"{_state(alert)}: {plain(_whose(alert), _TITLE_NAME)} ({_kind(alert)}){headline}"
+    about = (
+        f"to {plain(alert.subject_name or alert.destination, _TITLE_NAME)}"
+        if alert.destination
+        else f"({_kind(alert)})"
+    )
+    return f"{_state(alert)}: {plain(_whose(alert), _TITLE_NAME)} {about}{headline}"
 
 
 def _details(alert: Alert, spread: Spread | None) -> list[str]:
@@ -179,5 +184,5 @@ def _details(alert: Alert, spread: Spread | None) -> list[str]:
 
 
 def _entry(alert: Alert) -> str:
-    what = alert.pool or alert.subject_name or alert.summary
-    return f"• {_title(alert)}{'.' * (not alert.is_resolved)} {plain(what, 100)}".rstrip()
+    what = "" if alert.destination else alert.pool or alert.subject_name or alert.summary
+    return f"• {_title(alert)}{'.' * bool(what and not alert.is_resolved)} {plain(what, 100)}".rstrip()

@@ -41,7 +41,7 @@ def draw_gauges(canvas: Canvas, box: Box, situation: Situation) -> None:
 
 
 def _heading(situation: Situation, width: int) -> str:
-    if len(situation.troubled) < 2:
+    if len(situation.troubled) < 2 and not _is_not_about_ports(situation.hosts[0]):
         return "PORTS IN USE, FULLEST POOL" + (" PER HOST" if len(situation.hosts) > 1 else "S")
     counts = Counter(host.severity for host in situation.hosts)
     tally = [f"{counts[severity]:,} {severity.upper()}" for severity in SEVERITIES if counts[severity]]

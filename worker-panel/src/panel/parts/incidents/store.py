@@ -104,6 +104,8 @@ class Incidents:
             if before
             else machine.begin(trouble.host, trouble.subject, seen, now)
         )
+        if before and before.code != trouble.code and {"reopened", "worsened"}.isdisjoint(changes):
+            changes = [*changes, "new-cause"]
         if not changes and after.subject == trouble.subject:
             return []
         if not after.id:

@@ -26,7 +26,7 @@ class Record:
 
     incident: Incident
     worst: Trouble
-    # When its severity or its state last changed.
+    # When its severity, its state or its cause last changed.
     last: Trouble
     timeline: list[Entry]
 

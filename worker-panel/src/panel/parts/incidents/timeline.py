@@ -20,7 +20,9 @@ def add_entry(record: Record, now: float, event: str, text: str) -> None:
 
 
 def add_change(record: Record, now: float, change: Change, reason: str) -> None:
-    if change in ("opened", "reopened", "worsened") or (change == "eased" and record.incident.state == "present"):
+    if change in ("opened", "reopened", "worsened", "new-cause") or (
+        change == "eased" and record.incident.state == "present"
+    ):
         add_entry(record, now, change, record.last.summary)
     elif change == "resolved":
         add_entry(record, now, change, reason)
