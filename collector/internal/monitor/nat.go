@@ -20,7 +20,7 @@ const (
 	// manyChains makes the rules costly enough to be read only once a minute.
 	manyChains = 200
 	// A pool warns when this share of searches would fail, however much of it is free.
-	warningDropChance = 1e-4
+	warningDropChance = 1e-6
 	// Failed inserts have other causes too, so they are laid only to a pool with this chance of a drop, or a nearly full one.
 	plausibleDropChance, plausibleFullness = 1e-8, 0.9
 )

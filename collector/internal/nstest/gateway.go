@@ -3,12 +3,15 @@ package nstest
 import (
 	"fmt"
 	"net/netip"
+	"os"
 	"runtime"
+	"slices"
+	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"portgauge/collector/internal/blocking"
-	"portgauge/collector/internal/kernel"
 )
 
 // A Peer is another private namespace, wired to the test's as its gateway. On subnet N, the test's
@@ -84,7 +87,7 @@ func (p *Peer) Open(kind int, address string) (socket blocking.Socket) {
 // A TCP socket is then connected. One whose first packet was dropped is closed, so that it sends no other.
 func (ns *Namespace) Passes(socket blocking.Socket, to netip.AddrPort) bool {
 	ns.Helper()
-	before := kernel.ReadStatistics()
+	flowsBefore, failuresBefore := ns.conntrackCounts()
 	kind, err := unix.GetsockoptInt(int(socket), unix.SOL_SOCKET, unix.SO_TYPE)
 	ns.Check(err)
 	socket.Connect(to) // its outcome shows below
@@ -93,9 +96,9 @@ func (ns *Namespace) Passes(socket blocking.Socket, to netip.AddrPort) bool {
 	}
 	dropped := false
 	Eventually(ns, "the flow passes or is dropped", func() bool {
-		now := kernel.ReadStatistics()
-		if dropped = now.ConntrackFailedInserts > before.ConntrackFailedInserts; dropped || kind == unix.SOCK_DGRAM {
-			return dropped || now.ConntrackEntries > before.ConntrackEntries
+		flows, failures := ns.conntrackCounts()
+		if dropped = failures > failuresBefore; dropped || kind == unix.SOCK_DGRAM {
+			return dropped || flows > flowsBefore
 		}
 		_, err := unix.Getpeername(int(socket))
 		return err == nil
@@ -104,4 +107,19 @@ func (ns *Namespace) Passes(socket blocking.Socket, to netip.AddrPort) bool {
 		socket.Close()
 	}
 	return !dropped
+}
+
+// conntrackCounts reads a table with a row for each CPU, whose first column is the whole namespace's flows.
+func (ns *Namespace) conntrackCounts() (flows, failedInserts uint64) {
+	table, err := os.ReadFile("/proc/thread-self/net/stat/nf_conntrack")
+	ns.Check(err)
+	names, rows, _ := strings.Cut(string(table), "\n")
+	column := slices.Index(strings.Fields(names), "insert_failed")
+	for row := range strings.Lines(rows) {
+		cells := strings.Fields(row)
+		flows, _ = strconv.ParseUint(cells[0], 16, 64)
+		failed, _ := strconv.ParseUint(cells[column], 16, 64)
+		failedInserts += failed
+	}
+	return flows, failedInserts
 }
