@@ -37,7 +37,7 @@ func check(ns *nstest.Namespace, args ...string) *process {
 // watching starts a check, and waits until its hooks are attached.
 func (p *process) watching() *process {
 	p.start()
-	nstest.Eventually(p.t, "the hooks are attached", func() bool { return len(p.hooks()) == 6 })
+	nstest.Eventually(p.t, "the hooks are attached", func() bool { return len(p.hooks()) == 10 })
 	return p
 }
 

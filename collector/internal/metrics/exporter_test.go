@@ -179,3 +179,10 @@ func TestAFindingAboutADestinationNamesIt(t *testing.T) {
 		`findings{code="connect-refused",destination="10.0.4.12:5432",kind="",netns="host",process="",protocol="",severity="warning",source=""} 1`,
 		`destination_severity{destination="10.0.4.12:5432",name="db",netns="host",severity="warning"} 1`)
 }
+
+func TestANATPoolIsKeptApartFromTheConnectsOfItsAddress(t *testing.T) {
+	r, e := troubled(), &Exporter{}
+	r.Pools = append(r.Pools, report.Pool{Kind: "nat", Protocol: "tcp", Namespace: "host", Source: "10.0.1.3", Destination: new("10.0.4.12:443"), Free: 5})
+	e.Publish(r)
+	expectSeries(t, e, `pool_free_ports{destination="10.0.4.12:443",kind="nat",netns="host",protocol="tcp",source="10.0.1.3"} 5`)
+}

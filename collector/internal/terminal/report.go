@@ -195,6 +195,7 @@ func describe(process report.Process) string {
 var gapNames = map[string]string{
 	"exact": "exact counts", "bound_sockets": "idle sockets", "latency": "connects and latency",
 	"namespaces": "other namespaces", "conntrack_drops": "conntrack's drops", "destinations": "some destinations",
+	"nat": "NAT pools", "binds": "failed bind() calls",
 }
 
 func (p *page) gaps(r report.Report) {

@@ -98,3 +98,13 @@ func TestColourIsOnlyForATerminalThatWantsIt(t *testing.T) {
 		t.Error("NO_COLOR was not heeded")
 	}
 }
+
+func TestPoolsWithoutASlowHalfSayWhatTheyAre(t *testing.T) {
+	text := Render(report.Report{Pools: []report.Pool{
+		{Kind: "nat", Protocol: "tcp", Namespace: "host", Source: "10.9.2.1", Destination: new("10.9.2.2:443"), Size: 100},
+		{Kind: "range", Protocol: "tcp", Namespace: "host", Source: "0.0.0.0:20000-20199", Size: 200},
+	}}, false)
+	if !strings.Contains(text, "tcp NAT 10.9.2.1 → 10.9.2.2:443") || !strings.Contains(text, "tcp range 0.0.0.0:20000-20199") || strings.Contains(text, "slow") {
+		t.Error(text)
+	}
+}

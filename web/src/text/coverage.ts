@@ -1,6 +1,8 @@
 const FEATURES = new Map([
   ["exact", "exact counts"],
   ["bound_sockets", "idle bound sockets"],
+  ["nat", "NAT pools"],
+  ["binds", "failed bind() calls"],
   ["processes", "other users' processes"],
   ["namespaces", "other namespaces"],
 ]);
