@@ -13,9 +13,10 @@ import (
 const (
 	settingsFlag      = "settings"
 	tokenFileVariable = "PORTGAUGE_TOKEN_FILE"
+	ignoreVariable    = "PORTGAUGE_IGNORE"
 )
 
-// applySettings gives the flags and variables that are still unset their values from a file.
+// applySettings gives the flags and variables that are still unset their values from a file. Its rules to ignore add to those given.
 func applySettings(path string, flags *pflag.FlagSet) error {
 	if path == "" {
 		return nil
@@ -29,7 +30,7 @@ func applySettings(path string, flags *pflag.FlagSet) error {
 			flagOf[variableOf(flag)] = flags.Lookup(flag.Name)
 		}
 	})
-	found, err := settings.Read(path, known, "PORTGAUGE_IGNORE", "PORTGAUGE_DESTINATION_NAME", "PORTGAUGE_PORT_RANGE", "PORTGAUGE_NAT_EXCLUDE")
+	found, err := settings.Read(path, known, ignoreVariable, "PORTGAUGE_DESTINATION_NAME", "PORTGAUGE_PORT_RANGE", "PORTGAUGE_NAT_EXCLUDE")
 	if err != nil {
 		return fmt.Errorf("--settings: %w", err)
 	}
@@ -40,7 +41,7 @@ func applySettings(path string, flags *pflag.FlagSet) error {
 	}
 	for name, setting := range found {
 		flag, isFlag := flagOf[name]
-		if flag != nil && !flag.Changed {
+		if flag != nil && (!flag.Changed || name == ignoreVariable) {
 			err = setFromLines(flags, flag, setting)
 		} else if !isFlag && os.Getenv(name) == "" && os.Getenv(strings.ToLower(name)) == "" {
 			err = atLine(setting, os.Setenv(name, setting.Value))

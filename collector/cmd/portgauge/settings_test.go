@@ -105,8 +105,11 @@ func TestIgnoreLinesAddUpAndCheckReadsTheDaemonsFile(t *testing.T) {
 	if _, err := settle(t, "PORTGAUGE_IGNORE=nmap\n"+file, nil); err == nil || !regexp.MustCompile(`line 1: .*process=nmap`).MatchString(err.Error()) {
 		t.Error(err)
 	}
-	if flags, _ := settle(t, file, map[string]string{"PORTGAUGE_IGNORE": ":22 :23"}); flags.Lookup("ignore").Value.String() != ":22,:23" {
-		t.Error("the environment comes before the file")
+	if flags, _ := settle(t, file, map[string]string{"PORTGAUGE_IGNORE": ":22 :23"}); flags.Lookup("ignore").Value.String() != ":22,:23,10.0.0.1:80,process=nmap,[::1]:81" {
+		t.Error("the environment's rules add to the file's")
+	}
+	if flags, _ := settle(t, file, nil, "--ignore", ":99"); flags.Lookup("ignore").Value.String() != ":99,10.0.0.1:80,process=nmap,[::1]:81" {
+		t.Error("a flag's rules add to the file's")
 	}
 }
 

@@ -95,9 +95,9 @@ const maxPrograms = 32
 
 // A period is a destination's connects in one sample, or in several.
 type period struct {
-	at    time.Time // its end
-	calls []calls
-	late  int // handshakes that succeeded only after the SYN was sent again
+	from, at time.Time // its start and its end
+	calls    []calls
+	late     int // handshakes that succeeded only after the SYN was sent again
 }
 
 func (p *period) add(more period) {

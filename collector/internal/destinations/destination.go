@@ -38,6 +38,7 @@ type Evidence struct {
 	Connects int      `json:"connects"` // all that ended, or still wait for an answer
 	Callers  []Caller `json:"callers,omitempty"`
 
+	Stuck      int            `json:"stuck,omitempty"`
 	GaveUpSoon int            `json:"gave_up_soon,omitempty"`
 	PerSecond  float64        `json:"per_s,omitempty"` // failures in the latest sample that had any; in a single watch, the peak
 	ClashedOn  netip.AddrPort `json:"clashed_on,omitzero"`
@@ -55,12 +56,15 @@ type Destination struct {
 	Ignored bool
 
 	usual            usual
+	usualLoaded      bool // from the state file
 	seenAt, workedAt time.Time
 	failedAt         time.Time
 	connectedAt      time.Time // unlike workedAt, it takes a new connection
 	outage, slowness streak
 	outageConnected  int
 	workedBefore     bool // within the hour before the outage
+	openAtFailure    int  // connections, at the latest failure
+	unconfirmed      bool // the outage is from before a restart, and nothing has failed since
 
 	// When each severity was last called for.
 	warningAt, criticalAt time.Time
@@ -79,7 +83,9 @@ type Destination struct {
 
 // Sockets is what the latest look at a namespace showed of a destination.
 type Sockets struct {
+	Open          int  // established
 	Waiting       int  // in SYN_SENT, and the SYN was sent again
+	Stuck         int  // those of them that have waited for several seconds
 	SelfConnected bool // a socket has the destination as its source too
 }
 
@@ -100,6 +106,11 @@ func (d *Destination) FailedAt() time.Time { return d.failedAt }
 
 // WorkedBefore is true if it is down now, and worked in the hour before.
 func (d *Destination) WorkedBefore() bool { return d.Down() && d.workedBefore }
+
+// neverWorked goes back as far as workedWithin.
+func (d *Destination) neverWorked(now time.Time) bool {
+	return now.Sub(d.workedAt) > workedWithin && !d.WorkedBefore()
+}
 
 // callers are the programs that lately connected, the busiest first.
 func (d *Destination) callers() []Caller {
@@ -126,8 +137,9 @@ func (d *Destination) Excuse() {
 }
 
 // advance moves the window on to now.
-func (d *Destination) advance(now time.Time, singleWatch bool) {
-	if d.fresh.at = now; len(d.fresh.calls) > 0 {
+func (d *Destination) advance(r round) {
+	now, singleWatch := r.now, r.singleWatch
+	if d.fresh.from, d.fresh.at = r.previous, now; len(d.fresh.calls) > 0 {
 		d.periods = append(d.periods, d.fresh)
 	}
 	old := func(p period) bool { return now.Sub(p.at) >= window }
@@ -152,6 +164,7 @@ type round struct {
 	now, previous time.Time
 	limits        Thresholds
 	singleWatch   bool
+	dead          deadCounts
 }
 
 // judge takes in the fresh connects. Severity rises at once, and falls only after it has stayed lower.
@@ -161,6 +174,9 @@ func (d *Destination) judge(r round, fallsBack map[connects.Program]bool) {
 		waiting = 0
 	}
 	fresh := d.fresh.sum(fallsBack)
+	if fresh.failures.total()+waiting == 0 && d.recoveredUnseen(r.now) {
+		d.Excuse()
+	}
 	d.followOutage(r, fresh, waiting)
 	slow, isSlow := d.followSlowness(r)
 
@@ -176,8 +192,8 @@ func (d *Destination) judge(r round, fallsBack map[connects.Program]bool) {
 		failing = d.failuresIn(whole, fallsBack, waiting)
 	}
 	failing.PerSecond = d.Evidence.PerSecond
-	if elapsed := r.now.Sub(r.previous); fresh.failures.total() > 0 && elapsed > 0 {
-		rate := float64(fresh.failures.total()) / max(elapsed, time.Second).Seconds()
+	if fresh.failures.total() > 0 && r.now.After(r.previous) {
+		rate := d.failureRate(r.now, fallsBack)
 		if !r.singleWatch || rate > failing.PerSecond {
 			failing.PerSecond = rate
 		}
@@ -185,11 +201,12 @@ func (d *Destination) judge(r round, fallsBack map[connects.Program]bool) {
 
 	troubled := d.Severity != report.OK
 	failsNow := fresh.failures.total()+d.fresh.late+waiting > 0
+	warns := failing.reaches(r.limits, 1) || d.failsSlowly(r, failing)
 	switch {
 	case failsNow && d.WorkedBefore() && d.outage.Count+waiting >= fewFailures && d.DownFor() >= r.limits.FailingFor:
 		d.Severity, d.Evidence, d.warningAt, d.criticalAt = report.Critical, failing, r.now, r.now
 	// Half the thresholds keep a warning up, so that a rate near them doesn't flap.
-	case d.sockets.SelfConnected, failsNow && (failing.reaches(r.limits, 1) || troubled && (d.Down() || failing.reaches(r.limits, 0.5))):
+	case d.sockets.SelfConnected, failsNow && (warns || troubled && (d.Down() || failing.reaches(r.limits, 0.5))):
 		d.Severity, d.Evidence, d.warningAt = report.Worse(d.Severity, report.Warning), failing, r.now
 	case slow.Count > 0 && (isSlow || troubled):
 		d.Severity, d.Evidence, d.warningAt = report.Worse(d.Severity, report.Warning), slow, r.now
@@ -198,6 +215,10 @@ func (d *Destination) judge(r round, fallsBack map[connects.Program]bool) {
 	}
 	if d.Severity == report.Critical && d.Down() {
 		d.criticalAt = r.now
+		// The window may still hold successes from before the outage.
+		if failsNow {
+			d.Evidence.Connects = min(d.Evidence.Connects, d.Evidence.Failed+d.outageConnected)
+		}
 	}
 	if !r.singleWatch {
 		d.ease(r)
@@ -209,6 +230,25 @@ func (d *Destination) judge(r round, fallsBack map[connects.Program]bool) {
 		}
 	}
 	d.fresh, d.handshakes = period{}, report.Histogram{}
+}
+
+// failsSlowly finds trouble that has too few failures a minute: a long run of them, or workers that are stuck in their connects.
+func (d *Destination) failsSlowly(r round, e Evidence) bool {
+	inARow := d.outage.Count >= r.limits.Failures && d.DownFor() >= window
+	stuck := e.Stuck >= fewFailures && float64(e.Failed*100) >= float64(e.Connects)*r.limits.FailurePercent
+	return (inARow || stuck) && !r.dead.onlyScanned(d, r.now)
+}
+
+// failureRate is the failures each second, in the latest samples that cover a second.
+func (d *Destination) failureRate(now time.Time, fallsBack map[connects.Program]bool) float64 {
+	failed, span := 0, time.Second
+	for _, p := range slices.Backward(d.periods) {
+		if now.Sub(p.at) >= time.Second {
+			break
+		}
+		failed, span = failed+p.sum(fallsBack).failures.total(), max(span, now.Sub(p.from))
+	}
+	return float64(failed) / span.Seconds()
 }
 
 func (d *Destination) ease(r round) {
@@ -247,7 +287,7 @@ func (d *Destination) followOutage(r round, fresh calls, waiting int) {
 		}
 	}
 	if failing > 0 {
-		d.failedAt = r.now
+		d.failedAt, d.openAtFailure, d.unconfirmed = r.now, d.sockets.Open, false
 	}
 	if fresh.connected > 0 {
 		d.workedAt, d.connectedAt = r.now, r.now
@@ -283,6 +323,7 @@ func (d *Destination) followSlowness(r round) (evidence Evidence, enough bool) {
 func (d *Destination) failuresIn(p period, fallsBack map[connects.Program]bool, waiting int) Evidence {
 	sum := p.sum(fallsBack)
 	e := Evidence{Connects: sum.failures.total() + sum.connected + waiting, GaveUpSoon: sum.gaveUpSoon, ClashedOn: sum.clashedOn}
+	e.Stuck = min(waiting, d.sockets.Stuck)
 	*sum.failures.of(Unanswered) += waiting + p.late
 	if e.Failed = sum.failures.total(); e.Failed == 0 && !d.sockets.SelfConnected {
 		return Evidence{}

@@ -43,7 +43,7 @@ func (s successes) add(d *Destination, names []string) {
 // The hooks see no lookups, so this goes by the counts.
 func (s successes) fallsBack(d *Destination, names []string, now time.Time) (programs map[connects.Program]bool) {
 	ipv6 := d.Address.Addr().Is6()
-	neverWorked := now.Sub(d.workedAt) > workedWithin && !d.WorkedBefore()
+	neverWorked := d.neverWorked(now)
 	for _, each := range d.recent.calls {
 		failed := each.failures.total()
 		if failed == 0 {
@@ -53,9 +53,9 @@ func (s successes) fallsBack(d *Destination, names []string, now time.Time) (pro
 		enough := func(next int) bool { return next*5 >= failed*4 }
 		asMany := func(next int) bool { return enough(next) && next <= failed+max(1, failed/4) }
 
-		next := s[d.family(each.program, !ipv6)]
-		// Clients try IPv6 first, and with Happy Eyeballs they drop it soon if IPv4 wins.
-		found := asMany(next) || ipv6 && enough(next) && (neverWorked || each.gaveUpSoon == failed)
+		// Clients fall back from IPv6 to IPv4, and hardly ever the other way. With Happy Eyeballs they drop IPv6 soon if IPv4 wins.
+		next := s[d.family(each.program, false)]
+		found := ipv6 && (asMany(next) || enough(next) && (neverWorked || each.gaveUpSoon == failed))
 		for _, name := range names {
 			next := s[d.named(each.program, name)] - each.connected
 			found = found || asMany(next) || neverWorked && each.connected == 0 && enough(next)

@@ -47,6 +47,7 @@ type savedTrouble struct {
 	Outage       streak          `json:"outage,omitzero"`
 	Slowness     streak          `json:"slowness,omitzero"`
 	WorkedBefore bool            `json:"worked_before,omitempty"`
+	Open         int             `json:"open,omitempty"` // connections, at the latest failure
 }
 
 // A savedMark tells whether the file lacks anything that a restart would miss.
@@ -59,6 +60,7 @@ type savedMark struct {
 type digest struct {
 	severity      report.Severity
 	worked, usual bool
+	downFor       time.Duration // until it is long enough to be critical, so that a crash doesn't lose it
 }
 
 // Save writes the state file if it is out of date, or if forced. It is replaced whole, or not at all.
@@ -66,7 +68,10 @@ func (t *Tracker) Save(folder string, now time.Time, force bool) error {
 	s, mark := state{Version: 1, SavedAt: now.UTC(), PID: os.Getpid(), Own: t.Own}, savedMark{now, t.Own, map[Key]digest{}}
 	due := force || now.Sub(t.saved.at) >= saveEvery || !slices.Equal(t.Own, t.saved.own)
 	for _, d := range t.mostWorthKeeping() {
-		summary := digest{d.Severity, !d.workedAt.IsZero(), d.usual.Median > 0}
+		summary := digest{severity: d.Severity, worked: !d.workedAt.IsZero(), usual: d.usual.Median > 0}
+		if d.Severity == report.Warning && d.WorkedBefore() {
+			summary.downFor = min(d.DownFor(), t.Limits.FailingFor)
+		}
 		if summary == (digest{severity: report.OK}) || len(s.Destinations) == maxSaved {
 			continue
 		}
@@ -100,8 +105,10 @@ func (d *Destination) save(now time.Time) saved {
 		s.Usual = &d.usual
 	}
 	if d.Severity != report.OK {
-		s.Trouble = &savedTrouble{d.Severity, d.Evidence, d.outage, d.slowness, d.workedBefore}
-		s.Trouble.Outage.Since, s.Trouble.Slowness.Since = toFile(d.outage.Since, now), toFile(d.slowness.Since, now)
+		s.Trouble = &savedTrouble{d.Severity, d.Evidence, d.outage, d.slowness, d.workedBefore, d.openAtFailure}
+		for _, each := range []*streak{&s.Trouble.Outage, &s.Trouble.Slowness} {
+			each.Since, each.Last = toFile(each.Since, now), toFile(each.Last, now)
+		}
 	}
 	return s
 }
@@ -132,11 +139,11 @@ func (t *Tracker) Load(folder string, now time.Time, running func(pid int) bool)
 		d := t.get(each.Key, fromFile(each.SeenAt, now))
 		d.workedAt = fromFile(each.WorkedAt, now)
 		if each.Usual != nil && each.Usual.Median > 0 {
-			d.usual = *each.Usual
+			d.usual, d.usualLoaded = *each.Usual, true
 		}
 		if each.Trouble != nil && current && t.stillJudged(each) {
-			d.resume(*each.Trouble, now)
 			d.fromDaemon = t.SingleWatch
+			d.resume(*each.Trouble, now)
 		}
 	}
 	return nil
@@ -152,7 +159,7 @@ func (t *Tracker) stillJudged(s saved) bool {
 	return len(s.Trouble.Evidence.Callers) == 0
 }
 
-// resume takes the trouble to have lasted while nothing was measured.
+// resume goes on with saved trouble. The time since counts only if a daemon was watching.
 func (d *Destination) resume(trouble savedTrouble, now time.Time) {
 	if trouble.Severity != report.Warning && trouble.Severity != report.Critical || !trouble.Evidence.Cause.known() {
 		return
@@ -160,10 +167,22 @@ func (d *Destination) resume(trouble savedTrouble, now time.Time) {
 	d.Severity, d.Evidence, d.workedBefore = trouble.Severity, trouble.Evidence, trouble.WorkedBefore
 	d.outage, d.slowness, d.warningAt, d.criticalAt = trouble.Outage, trouble.Slowness, now, now
 	for _, s := range []*streak{&d.outage, &d.slowness} {
-		if s.active() {
+		switch {
+		case !s.active():
+		case d.fromDaemon:
 			s.Since, s.Last = fromFile(s.Since, now), now
+		default:
+			s.Since, s.Last = now.Add(-max(0, s.Last.Sub(s.Since))), now
 		}
 	}
+	d.openAtFailure, d.unconfirmed = trouble.Open, d.Down() && !d.fromDaemon
+}
+
+// recoveredUnseen is true if an outage seems to have ended while the collector was stopped, so that no connect shows it.
+// Connections can outlast a listener, so unless there are more of them now, the client gets time to fail again.
+func (d *Destination) recoveredUnseen(now time.Time) bool {
+	quiet := now.Sub(d.outage.Last) > max(window, 3*d.outage.Pause)
+	return d.unconfirmed && d.Down() && (d.sockets.Open > d.openAtFailure || d.sockets.Open > 0 && quiet)
 }
 
 // fromFile puts a saved time on the monotonic clock, so that setting the clock later doesn't move it.

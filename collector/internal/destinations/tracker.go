@@ -31,7 +31,7 @@ type Tracker struct {
 	// Own are the peers of the daemon's own connections. They are only saved and loaded, for a check beside it.
 	Own []netip.AddrPort
 
-	withSockets map[string][]*Destination // by namespace: those whose sockets show trouble
+	withSockets map[string][]*Destination // by namespace: those that the latest look found sockets for
 	needSockets map[string]bool           // by namespace
 
 	all      map[Key]*Destination
@@ -84,7 +84,11 @@ func (t *Tracker) SetSockets(namespace string, found map[netip.AddrPort]Sockets,
 	t.forgetSockets(namespace)
 	for address, sockets := range found {
 		key := Key{namespace, address}
-		if d := t.get(key, now); !t.Ignores(key, connects.Program{}, 0) && !d.onlyIgnoredCall() {
+		d := t.get(key, now)
+		if sockets.Open > 0 {
+			d.workedAt = now
+		}
+		if !t.Ignores(key, connects.Program{}, 0) && !d.onlyIgnoredCall() {
 			d.sockets, t.withSockets[namespace] = sockets, append(t.withSockets[namespace], d)
 		}
 	}
@@ -114,8 +118,13 @@ func (t *Tracker) KeepNamespaces(exists func(name string) bool) {
 	}
 }
 
-// NoteOpen says that connections to a destination are open, which shows that it has worked.
-func (t *Tracker) NoteOpen(key Key, now time.Time) { t.get(key, now).workedAt = now }
+// Usual is a destination's usual handshake, or 0. What a single watch learnt counts only once handshakes got slower than that.
+func (t *Tracker) Usual(d *Destination) time.Duration {
+	if t.SingleWatch && !d.usualLoaded && d.Evidence.Cause != Slow {
+		return 0
+	}
+	return d.UsualHandshake()
+}
 
 // NeedsSockets is true if something in the namespace shows only in its sockets: connects that
 // have not ended, a socket that is connected to itself, or what holds a tuple.
@@ -125,20 +134,21 @@ func (t *Tracker) noteNeed(d *Destination) {
 	sum := d.recent.sum(nil)
 	sum.add(d.fresh.sum(nil))
 	unended := sum.attempted - sum.connected - sum.failures.total()
-	if d.sockets != (Sockets{}) || unended >= fewFailures || *sum.failures.of(SelfConnected)+*sum.failures.of(PortClash) > 0 {
+	if d.Waits() || d.sockets.SelfConnected || d.unconfirmed && d.Down() || unended >= fewFailures || *sum.failures.of(SelfConnected)+*sum.failures.of(PortClash) > 0 {
 		t.needSockets[d.Namespace] = true
 	}
 }
 
 // Judge brings every destination up to date.
 func (t *Tracker) Judge(now time.Time) {
-	r := round{now: now, previous: cmp.Or(t.judgedAt, now), limits: t.Limits, singleWatch: t.SingleWatch}
+	r := round{now: now, previous: cmp.Or(t.judgedAt, now), limits: t.Limits, singleWatch: t.SingleWatch, dead: deadCounts{}}
 	t.judgedAt = now
 	succeeded := successes{}
 	clear(t.needSockets)
 	for _, d := range t.all {
-		if d.advance(now, t.SingleWatch); len(d.recent.calls) > 0 {
+		if d.advance(r); len(d.recent.calls) > 0 {
 			succeeded.add(d, t.Names(d.Address))
+			r.dead.add(d, now)
 		}
 	}
 	for key, d := range t.all {

@@ -36,6 +36,9 @@ type destinationFacts struct {
 	IPv6, InRange              bool
 	Count, Total               int // the connects that had this cause, and all
 	GaveUpSoon, RetriesASecond int
+	Stuck                      int
+	By                         string // the programs that made those connects
+	FailingFor                 string // like DownFor, for a warning
 	DownFor, Usual, Now        string
 	Backends, Failing          string // behind DNAT: all, and those that don't answer
 	Holder, HolderState        string // of a tuple
@@ -68,7 +71,7 @@ func Sought(d *destinations.Destination) func(*sockets.Socket) bool {
 		return func(s *sockets.Socket) bool {
 			return s.Protocol == sockets.TCP && s.Destination == d.Address && s.Source == d.Address
 		}
-	case e.Cause == destinations.Unanswered && d.Waits() && d.Severity != report.OK:
+	case e.Cause == destinations.Unanswered && d.Waits() && (d.Severity != report.OK || e.Stuck > 0 && len(e.Callers) == 0):
 		return func(s *sockets.Socket) bool { return s.State == sockets.SynSent && s.Destination == d.Address }
 	}
 	return nil
@@ -113,8 +116,18 @@ func (p Place) OfDestination(t DestinationTrouble) report.Finding {
 	f.Count, f.Total, f.Drops = e.Count, max(e.Count, e.Connects), int(t.Counters.SoftirqDrops)
 	f.Backends, f.Failing = listed(t.Backends, 3), listed(t.Failing, 3)
 	if t.WorkedBefore() && t.Severity == report.Critical {
-		// The successes among its recent connects are from before the outage.
-		f.DownFor, f.Total = human.Wait(t.DownFor()), f.Count
+		f.DownFor = human.Wait(t.DownFor())
+	} else if t.Severity != report.OK && t.DownFor() >= time.Minute {
+		f.FailingFor = human.Wait(t.DownFor())
+	}
+	var names []string
+	for _, owner := range slices.Concat(culprits, t.Callers) {
+		if owner.Name != "" && !slices.Contains(names, owner.Name) {
+			names = append(names, owner.Name)
+		}
+	}
+	if f.By = f.Who; len(names) > 1 {
+		f.By = listed(names, 3)
 	}
 	evidence := []report.Evidence{
 		figure(strings.ReplaceAll(string(e.Cause), "-", "_"), f.say("summary/"+code+"#counted"), e.Count),
@@ -168,7 +181,7 @@ func (f *facts) addCause(t DestinationTrouble) []report.Evidence {
 		}
 		return []report.Evidence{figure("failures_per_s", "failures each second", math.Round(e.PerSecond))}
 	case destinations.Unanswered:
-		f.GaveUpSoon = e.GaveUpSoon
+		f.GaveUpSoon, f.Stuck = e.GaveUpSoon, e.Stuck
 		return slices.Concat(conntrackEvidence(t.Counters), softirqEvidence(t.Counters))
 	case destinations.PortClash:
 		f.Source = e.ClashedOn.String()
@@ -208,13 +221,20 @@ func (p Place) OfSharedCause(cause destinations.SharedCause, members []*destinat
 	finding, f := p.begin(code, members[0].Severity, callers)
 	f.about(p, members[0].Address)
 	var examples []string
+	programs := map[string]bool{}
 	for i, member := range members {
+		for _, caller := range member.Evidence.Callers {
+			programs[caller.Name] = true
+		}
 		// Only those that are shown are looked up.
 		if f.Count += member.Evidence.Count; i < 3 {
 			examples = append(examples, p.describe(member.Address))
 		} else {
 			examples = append(examples, "")
 		}
+	}
+	if f.By = f.Who; f.Who != "" && len(programs) > 1 {
+		f.By += " and others"
 	}
 	f.Others, f.Examples = len(members), listed(examples, 3)
 	finding.Evidence = []report.Evidence{figure("destinations", "destinations", len(members)), figure("connects", "connects affected", f.Count)}

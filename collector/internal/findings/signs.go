@@ -11,6 +11,9 @@ import (
 // maxSigns bounds what is kept of a host where everything is wrong at once.
 const maxSigns = 4096
 
+// stuckAfter is how often a SYN is sent again in 3 s since Linux 6.5, and in 7 s before it.
+const stuckAfter = 3
+
 // Signs gathers what sockets show beside their use of ports. Its zero value is ready.
 type Signs struct {
 	// Destinations has those whose sockets show trouble.
@@ -28,7 +31,11 @@ func (s *Signs) Add(socket *sockets.Socket) {
 	case socket.State == sockets.Listen:
 		s.addListener(socket)
 	case socket.State == sockets.SynSent && socket.Retransmits > 0:
-		s.note(socket.Destination, func(seen *destinations.Sockets) { seen.Waiting++ })
+		s.note(socket.Destination, func(seen *destinations.Sockets) {
+			if seen.Waiting++; socket.Retransmits >= stuckAfter {
+				seen.Stuck++
+			}
+		})
 	case socket.Source.Port() == socket.Destination.Port() && socket.Source == socket.Destination &&
 		socket.Protocol == sockets.TCP && socket.State != sockets.SynSent && socket.State != sockets.Idle:
 		s.note(socket.Destination, func(seen *destinations.Sockets) { seen.SelfConnected = true })

@@ -2,6 +2,7 @@
 package ignore
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -86,6 +87,8 @@ func parse(text string) (rule, error) {
 		return r, fmt.Errorf("a rule is at most %d characters long", maxRuleLength)
 	case value == "" || found && !slices.Contains(kinds, kind):
 		return r, errForm
+	case kind == "process" && (strings.HasPrefix(value, "/") || strings.HasPrefix(value, "./")):
+		return r, fmt.Errorf("a process goes by its name, with no path: write process=%s", path.Base(strings.Fields(value)[0]))
 	case kind == "process":
 		r.process = value
 	case kind == "namespace":
@@ -117,6 +120,9 @@ func (r *rule) parseDestination(text string, mayBeName bool) error {
 	text = strings.TrimSuffix(strings.TrimPrefix(text, "["), "]")
 	if address, err := netip.ParseAddr(text); err == nil {
 		address = address.Unmap().WithZone("")
+		if address.IsUnspecified() {
+			return fmt.Errorf("no destination has the address %s: for a port at any address, write :%d", address, cmp.Or(r.port, 5432))
+		}
 		r.network = netip.PrefixFrom(address, address.BitLen())
 		return nil
 	}

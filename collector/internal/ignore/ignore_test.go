@@ -40,6 +40,7 @@ func TestABadRuleSaysWhatIsWrong(t *testing.T) {
 	for text, want := range map[string]string{
 		"nmap": "process=nmap, namespace=nmap or destination=nmap", "process=": "write an address", "user=root": "write an address",
 		"10.0.4.256": "write an address", "10.0.0.0/33": "write an address", "10.0.4.*": "write an address", "https://db.internal": "write an address",
+		"process=/usr/bin/python3": "write process=python3", "process:./app --port 1": "write process=app", "0.0.0.0:81": "write :81", "[::]:81": "write :81", "0.0.0.0": "any address",
 		"10.0.4.12:0": "1 to 65535", "10.0.4.12:80-90": "1 to 65535", "10.0.4.12:": "1 to 65535",
 		"process=" + strings.Repeat("x", 300): "at most 300", strings.Repeat(":80,", 1001): "limit is 1000",
 	} {

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"cmp"
+	"maps"
 	"net/netip"
 	"os"
 	"slices"
@@ -111,12 +112,16 @@ func (m *Monitor) noteVisit(s *site, place findings.Place, signs findings.Signs,
 	place.Services = nil // which would keep the whole census in memory
 	v.site, v.place, v.signs, v.counters, v.addresses = s, place, &signs, counters, nil
 	w.views[s.Name] = v
-	w.tracker.SetSockets(s.Name, signs.Destinations, m.now())
+	found := map[netip.AddrPort]destinations.Sockets{}
+	maps.Copy(found, signs.Destinations)
 	for _, p := range s.pools {
 		if p.Kind == pools.Connect && p.Destination.IsValid() && p.Held[pools.Established] > 0 && !m.isOwnPool(p) {
-			w.tracker.NoteOpen(destinations.Key{Namespace: s.Name, Address: p.Destination}, m.now())
+			seen := found[p.Destination]
+			seen.Open += p.Held[pools.Established]
+			found[p.Destination] = seen
 		}
 	}
+	w.tracker.SetSockets(s.Name, found, m.now())
 	return v
 }
 
@@ -182,7 +187,7 @@ func (m *Monitor) wireDestinations() (wire []report.Destination, omitted int) {
 	for i, d := range listed {
 		wire[i] = report.Destination{
 			Subject: d.Subject(), Namespace: d.Namespace, Address: d.Address.String(), Name: m.names.Name(d.Address),
-			Severity: d.Severity, Ignored: d.Ignored, UsualHandshakeNS: int64(d.UsualHandshake()),
+			Severity: d.Severity, Ignored: d.Ignored, UsualHandshakeNS: int64(w.tracker.Usual(d)),
 			Connects: &report.Connects{}, Handshake: &report.Histogram{Buckets: map[int]uint64{}},
 		}
 		backends, _ := m.describeBackends(d.Key)

@@ -54,6 +54,11 @@ func (p *page) destinations(r report.Report) {
 	if more := len(listed) - len(shown) + r.DestinationsOmitted; more > 0 {
 		p.hang("", "", 0, human.Count(more, "more destination")+" not shown.")
 	}
+	if slices.ContainsFunc(shown, func(d report.Destination) bool { return d.Handshake.Count > 0 }) &&
+		!slices.ContainsFunc(listed, func(d report.Destination) bool { return d.UsualHandshakeNS > 0 }) {
+		p.hang("", "", 0, "Usual times are not known, so a handshake that was slow all along is not noticed. "+
+			"'portgauge run' learns them; give check the same --state-dir.")
+	}
 }
 
 // rowName gives what goes in a table's first column. A name is no use cut short, so a long one gets a line of its own.

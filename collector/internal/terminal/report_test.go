@@ -58,6 +58,15 @@ func TestAnIncidentReadsInOrderWithin80Columns(t *testing.T) {
 	}
 }
 
+func TestItSaysWhenUsualTimesAreNotKnown(t *testing.T) {
+	r := incident("nginx")
+	known := Render(r, false)
+	r.Destinations[1].UsualHandshakeNS = 0
+	if unknown := Render(r, false); strings.Contains(known, "--state-dir") || !strings.Contains(unknown, "--state-dir") {
+		t.Error(known, unknown)
+	}
+}
+
 func TestACleanResultSaysWhatElseItCouldBe(t *testing.T) {
 	text := Render(report.Report{Host: "a", Severity: report.OK, Pools: []report.Pool{}}, false)
 	if !strings.Contains(text, "Cannot assign requested address") || !strings.Contains(text, "NAT") {

@@ -2,17 +2,19 @@
 
 these-connects:
   text: >-
-    {{if lt .Count .Total}}{{number .Count}} of {{end}}{{count .Total "connect"}}{{with .Who}} by {{.}}{{end}}
+    {{if lt .Count .Total}}{{number .Count}} of {{end}}{{count .Total "connect"}}{{with .By}} by {{.}}{{end}}
 more/backends:
   text: '{{if .Failing}}Behind it (DNAT), the connects to {{.Failing}} fail.{{else if .Backends}}DNAT sends them to {{.Backends}}.{{end}}'
 more/down:
-  text: '{{with .DownFor}}It worked before, and has now failed for {{.}}.{{end}}'
+  text: '{{with .DownFor}}It worked before, and has now failed for {{.}}.{{end}}{{with .FailingFor}}Its connects have been failing for {{.}}.{{end}}'
 more/fills-pool:
   text: The connections that wait on it are using up the local ports.
 more/falls-back:
-  text: The program gets through on another address, so this only costs time.
+  text: The program gets through on another address with this port, so it may be falling back to that one.
 fix/falls-back:
-  text: Give the program the address that works, or take {{.Host}} out of the name that it looks up.
+  text: >-
+    If both addresses are one service, this only costs time: take {{.Host}} out of the name that the program looks up.
+    If they are not, these connects really fail: check the service at {{.Address}}.
 
 label/connect-refused: { text: Refused connects }
 summary/connect-refused:
@@ -33,6 +35,7 @@ summary/syn-unanswered:
   text: >-
     {{.Destination}} did not answer the first SYN of {{template "these-connects" .}}.
     {{- with .GaveUpSoon}} The program gave up on {{number .}} within half a second.{{end}}
+    {{- with .Stuck}} After several seconds, it has still not answered {{number .}}.{{end}}
 fix/syn-unanswered:
   text: >-
     Look for what drops SYNs on the way to {{or .Failing .Address}}: a firewall, a NAT that is out of ports, a full accept queue there, or a host that is down.
@@ -57,7 +60,7 @@ summary/no-route/shared:
   headline: No {{if .IPv6}}IPv6{{else}}IPv4{{end}} route
   subject: '{{if .IPv6}}IPv6{{else}}IPv4{{end}} routes'
   text: >-
-    There is no {{if .IPv6}}IPv6{{else}}IPv4{{end}} route{{.Inside}} to {{.Examples}}, so {{count .Count "connect"}}{{with .Who}} by {{.}}{{end}}
+    There is no {{if .IPv6}}IPv6{{else}}IPv4{{end}} route{{.Inside}} to {{.Examples}}, so {{count .Count "connect"}}{{with .By}} by {{.}}{{end}}
     failed before anything was sent. This is not about ports.
 fix/no-route:
   text: >-
@@ -79,7 +82,7 @@ summary/no-source-address/shared:
   headline: No {{if .IPv6}}IPv6{{else}}IPv4{{end}} source address
   subject: '{{if .IPv6}}IPv6{{else}}IPv4{{end}} addresses'
   text: >-
-    There is no source address{{.Inside}} from which to reach {{.Examples}}, so {{count .Count "connect"}}{{with .Who}} by {{.}}{{end}} failed.
+    There is no source address{{.Inside}} from which to reach {{.Examples}}, so {{count .Count "connect"}}{{with .By}} by {{.}}{{end}} failed.
     {{template "errno-99" .}}
 fix/no-source-address:
   text: >-
@@ -150,7 +153,7 @@ summary/network-down/shared:
   subject: the network
   text: >-
     Several destinations stopped answering at once, and no other has answered since: {{.Examples}}.
-    {{count .Count "connect"}}{{with .Who}} by {{.}}{{end}} failed.
+    {{count .Count "connect"}}{{with .By}} by {{.}}{{end}} failed.
 fix/network-down:
   text: 'Look at what they have in common: the link{{.Inside}}, the gateway, a firewall, or a NAT that is out of ports.'
   snippet: '{{.Enter}}ip route get {{.Host}}'
