@@ -25,7 +25,7 @@ summary/connect-refused:
     {{- with .RetriesASecond}} The client retries with no pause, {{number .}} times a second.{{end}}
 fix/connect-refused:
   text: >-
-    Start the service, and check that it listens on {{or .Failing .Address}}. If it has moved, give {{or .Who "the client"}} its new address.
+    Start the service, and check that it listens on {{or .Failing .Address}}. If it has moved, give {{or .By "the client"}} the new address.
     {{- if .RetriesASecond}} Make the client wait between retries, and longer each time.{{end}}
 
 label/syn-unanswered: { text: Unanswered connects }
