@@ -339,7 +339,7 @@ func TestACulpritsPIDIsTheOneInTheCollectorsPIDNamespace(t *testing.T) {
 		ns.Listen("127.0.0.1:80")
 		// The shell is process 1. It connects once the hooks are attached.
 		const script = `"$@" &
-			until [ "$(cat /proc/$!/fdinfo/* 2>/dev/null | grep -c link_id)" -ge 6 ]; do sleep 0.05; done
+			until [ "$(cat /proc/$!/fdinfo/* 2>/dev/null | grep -c link_id)" -ge 10 ]; do sleep 0.05; done
 			for _ in {1..10}; do exec 3<>/dev/tcp/127.0.0.1/80; exec 3>&-; done
 			kill $!; wait $!`
 		r := decode[report.Report](ns, check(ns).through("unshare", "--pid", "--kill-child", "--mount-proc", "bash", "-c", script, "bash").exits(2))

@@ -32,8 +32,8 @@ else
   suite kernel .
   suite sockets .
   suite pools .
-  # Tests that each make the kernel load it at the same moment would race.
-  modprobe -a nf_tables nft_chain_nat nft_nat nft_masq nf_conntrack_netlink
+  # Tests that each make the kernel load one of these at the same moment would race.
+  modprobe -a veth nf_tables nft_chain_nat nft_nat nft_masq nf_conntrack_netlink
   suite nat .
   suite balance .
   # nginx, HAProxy and wrk aren't in the image.
