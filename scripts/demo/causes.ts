@@ -73,7 +73,7 @@ export function refusals(program: string, destination: string, perSecond: number
       headline: "Connects are refused",
       summary: `${described(destination)} refused ${count(refused)} of ${count(connects)} connects by ${program}: nothing listens there, or a firewall rejects them. Behind it (DNAT), the connects to ${dead} fail.`,
       relief: null,
-      fix: `Start the service, and check that it listens on ${dead}. If it has moved, give ${program} its new address.`,
+      fix: `Start the service, and check that it listens on ${dead}. If it has moved, give ${program} the new address.`,
       failed_connects: refused,
       evidence: [
         { name: "refused", label: "connects refused", value: refused },

@@ -11,7 +11,7 @@ const { incidents }: { incidents: Incident[] } = $props();
 
 <ul class="card rows">
   {#each incidents as incident (incident.id)}
-    {@const summary = incident.present_summary ?? incident.summary}
+    {const summary = $derived(incident.present_summary ?? incident.summary)}
     <li>
       <IncidentBadge {incident} />
       <a class="name" href={incidentPath(incident.id)}>
