@@ -298,7 +298,7 @@ def test_an_ephemeral_collector_has_two_minutes_to_restart(api, is_back, interva
         send(api, severity="critical", run="again")
     api.advance(15)
     assert len(api.get("/api/v1/fleet")["hosts"]) == len(api.open_codes()) == is_back
-    assert [body["text"].split(".")[0] for body in api.bodies()] == ["The host left, as it was meant to"] * (
+    assert [body["text"].split(",")[0] for body in api.bodies()] == ["The host left"] * (
         not is_back
     )
 
@@ -473,3 +473,11 @@ def test_a_new_cause_is_shown_and_does_not_page_again(api):
     )
     titles = [body["title"] for body in api.bodies()]
     assert titles == ["CRITICAL: edge-03 to db.internal (10.0.4.12:5432): Connects are refused"]
+
+
+def test_a_silent_host_that_turns_out_to_have_left_is_retired_at_once(api):
+    send(api, interval_s=1)
+    api.advance(20)
+    assert api.open_codes() == ["host-silent"]
+    send(api, interval_s=1, age=15, leaving=True)
+    assert (api.open_codes(), api.get("/api/v1/fleet")["hosts"]) == ([], [])

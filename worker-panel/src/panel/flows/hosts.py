@@ -8,7 +8,7 @@ from panel.flows.telling import mute_text, tell, tell_again
 from panel.flows.troubles import HOST_SILENT, silence_of
 from panel.parts.hosts.host import Host
 
-LEFT = "The host left, as it was meant to. Its trouble was not measured to be gone."
+LEFT = "The host left, as it was meant to, so this can no longer be measured."
 # Hosts that are found silent within this of each other are taken to have one cause.
 _SILENT_TOGETHER_S = 2 * MINUTE
 

@@ -9,6 +9,7 @@ from panel.flows.hosts import LEFT, retire
 from panel.flows.observations import observe
 from panel.flows.panel import Panel
 from panel.flows.telling import tell
+from panel.flows.troubles import HOST_SILENT
 from panel.parts.history.sample import Sample, sample_of
 from panel.parts.hosts.arrival import Accepted, Arrival, accept
 from panel.parts.hosts.host import Host
@@ -101,9 +102,9 @@ def _must_save(panel: Panel, host: Host, latest: Latest, liveness: Liveness, sav
 
 
 def _retire_if_leaving(panel: Panel, host: Host) -> None:
-    """With open incidents it stays until its deadline, since it may only be restarting."""
+    """With trouble other than its silence it stays until its deadline, since it may only be restarting."""
     if host.liveness.is_leaving and host.retired_at is None:
         if host.latest.drill:
             retire(panel, host, "The drill is over.")
-        elif not panel.incidents.open_on(host.name):
+        elif panel.incidents.open_on(host.name).keys() <= {HOST_SILENT}:
             retire(panel, host, LEFT)
