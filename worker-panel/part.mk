@@ -11,7 +11,7 @@ BUILD += build/panel/panel.zip build/panel/library.zip
 LINT += lint-panel
 TEST += test-panel test-panel-bundle
 BENCH += bench-panel-speed bench-panel-quota bench-panel-memory bench-panel-kills
-FUZZ += fuzz-api fuzz-board
+FUZZ += fuzz-api fuzz-board fuzz-promises
 
 $(PANEL_CONTRACT): api/openapi.yaml worker-panel/tools/contract.py $(VENV)
 	$(PYTHON) worker-panel/tools/contract.py $< $@
@@ -59,8 +59,10 @@ bench-panel-speed bench-panel-quota bench-panel-memory bench-panel-kills: bench-
 fuzz-api: build .tools/fuzz-venv/installed | packages-test
 	scripts/private-network.sh node tests/panel/fuzz/api.ts .tools/fuzz-venv/bin/schemathesis
 
-# The properties of the board's text, on new random input until the time is up.
-fuzz-board: $(VENV) $(PANEL_DATA)
+# The properties of the board's text, and the promises of alerts, on new random input until the time is up.
+fuzz-board: FUZZED := tests/test_board_text.py
+fuzz-promises: FUZZED := tests/test_promises.py::test_the_promises_hold
+fuzz-board fuzz-promises: $(VENV) $(PANEL_DATA)
 	cd worker-panel && while ((SECONDS < FUZZ_SECONDS)); do \
-	  $(PYTHON) -m pytest -q --hypothesis-profile fuzz tests/test_board_text.py; \
+	  $(PYTHON) -m pytest -q --hypothesis-profile fuzz $(FUZZED); \
 	done

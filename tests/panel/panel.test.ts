@@ -89,7 +89,7 @@ test("sixty hosts that fail together make one message on each kind of channel", 
   expect(ntfy).toMatchObject({ headers: { "x-priority": "5" }, body: expect.stringContaining("é") });
   expect(JSON.parse(pagerduty.body)).toMatchObject({ routing_key: "the-secret", event_action: "trigger" });
   for (const { body } of [slack, discord, ntfy, pagerduty]) expect(body).not.toContain("@everyone");
-  expect(receiver.at("/heartbeat")[0].method).toBe("GET");
+  await expect.poll(() => receiver.at("/heartbeat")[0]?.method).toBe("GET");
 });
 
 test("a test names a refusal, a redirect, a hang and a dead server, and not the URL", async () => {
