@@ -34,6 +34,24 @@ func awaitRange(ns *nstest.Namespace, want string) {
 	nstest.Eventually(ns, "the range is "+want, func() bool { return portRange(ns) == want })
 }
 
+// awaitSwap keeps connects coming, since only then is the range narrowed. They end at once, and leave no socket.
+func awaitSwap(ns *nstest.Namespace, server *nstest.Server) {
+	ns.Helper()
+	nstest.Eventually(ns, "the range is narrowed", func() bool {
+		nstest.Release(server.Hold(1))
+		return portRange(ns) == narrowedRange
+	})
+}
+
+// awaitActing waits for the balancer's announcement.
+func awaitActing(ns *nstest.Namespace) {
+	ns.Helper()
+	nstest.Eventually(ns, "it acts", func() bool {
+		sockets, _ := os.ReadFile("/proc/net/unix")
+		return strings.Contains(string(sockets), "@portgauge-balance/acting/40000-40999")
+	})
+}
+
 // slowPool has 600 of 1,000 ports in use.
 func slowPool(ns *nstest.Namespace) *nstest.Server {
 	ns.PortRange(40000, 40999)
@@ -57,19 +75,17 @@ func metricsText(url string) string {
 
 func TestBalanceRestoresTheRangeHoweverItEnds(t *testing.T) {
 	rootTest(t, func(ns *nstest.Namespace) {
-		slowPool(ns)
+		server := slowPool(ns)
 		crashed := balance(ns).start()
-		awaitRange(ns, narrowedRange)
+		awaitSwap(ns, server)
 		crashed.Process.Kill()
 		crashed.exits(-1)
 
 		daemon := portgauge(ns, "run", "--balance", "--namespaces", "own", "--metrics", "127.0.0.1:9712", "--interval", "1s")
 		for p, signal := range map[*process]os.Signal{balance(ns): syscall.SIGHUP, balance(ns): os.Interrupt, daemon: syscall.SIGTERM} {
 			p.start()
-			nstest.Eventually(ns, "it acts", func() bool {
-				sockets, _ := os.ReadFile("/proc/net/unix")
-				return strings.Contains(string(sockets), "@portgauge-balance/acting/40000-40999") && portRange(ns) == narrowedRange
-			})
+			awaitActing(ns)
+			awaitSwap(ns, server)
 			if p == daemon {
 				nstest.Eventually(ns, "Prometheus hears of it", func() bool { return balancedSeries.MatchString(metricsText("http://127.0.0.1:9712/metrics")) })
 			}
@@ -100,7 +116,8 @@ func TestCheckBesideABalancerCountsAndJudgesTruly(t *testing.T) {
 		expectText(ns, *decode[report.Report](ns, checkOwn(ns, "--json").exits(1)).Findings[0].Relief, "portgauge balance --namespaces own.*adds no ports")
 
 		balance(ns).start()
-		awaitRange(ns, narrowedRange)
+		awaitActing(ns)
+		awaitRange(ns, operatorsRange)
 		for _, p := range []*process{checkOwn(ns, "--json"), checkOwn(ns, "--json").asNobody()} {
 			r := decode[report.Report](ns, p.exits(0))
 			if pool := r.Pools[0]; !pool.Balanced || pool.Size != 1000 || pool.Free != 400 || *pool.FreeFast != 400 || len(r.Pools) != 1 ||
@@ -131,7 +148,7 @@ func TestCheckIsNotMisledByABalancerThatIsStuck(t *testing.T) {
 		server := ns.Listen("127.0.0.1:80")
 		server.Hold(410)
 		stuck := balance(ns).start()
-		awaitRange(ns, narrowedRange)
+		awaitSwap(ns, server)
 		stuck.Process.Signal(syscall.SIGSTOP)
 		nstest.Eventually(ns, "it has stopped", func() bool {
 			var info unix.Siginfo

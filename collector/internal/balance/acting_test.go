@@ -76,7 +76,7 @@ func TestItStopsBeforeBindRunsShortAndStartsAgainLater(t *testing.T) {
 		h.expect(kernel.BalancerActing, operators)
 		others, _ := h.fill(300, h.servers(6)...)
 		h.logged(1, `level=WARN msg="stopped balancing"`)
-		h.logged(1, "bind() has")
+		h.logged(1, "bind()")
 		h.expect(kernel.NoBalancer, operators)
 		// Balanced throughout, 400 × 0.7⁶ = 47 ports would be left.
 		if room := h.bindRoom(); room < 100 {
@@ -125,6 +125,46 @@ func TestItStopsWhenProgramsThatBindHaveLittleLeft(t *testing.T) {
 		h.expect(kernel.NoBalancer, operators)
 		if h.logged(1, "programs hold 200 ports with bind()"); h.bindRoom() != 10 {
 			h.Fatalf("bind() has %d ports", h.bindRoom())
+		}
+	})
+}
+
+func TestItRestsOnTheOperatorsRangeSoABurstElsewhereSparesBind(t *testing.T) {
+	onHost(t, func(h *host) {
+		h.fill(430, h.server)
+		if h.tick(); h.sysctl() != operators {
+			h.Fatalf("with no connects, the range is %v", h.sysctl())
+		}
+		h.after(recheckAfter)
+		for _, server := range h.servers(3) {
+			h.fill(475, server)
+		}
+		if room := h.bindRoom(); room < 460 {
+			h.Fatalf("bind() has %d ports:\n%s", room, &h.log)
+		}
+	})
+}
+
+func TestABurstElsewhereGetsOneSliceAtMost(t *testing.T) {
+	onHost(t, func(h *host) {
+		h.untilSwapped()
+		for _, server := range h.servers(3) {
+			h.fill(475, server)
+		}
+		if room := h.bindRoom(); room < 380 {
+			h.Fatalf("bind() has %d ports:\n%s", room, &h.log)
+		}
+	})
+}
+
+func TestAPoolThatGrowsAgainAfterARestStaysFast(t *testing.T) {
+	onHost(t, func(h *host) {
+		h.fill(430, h.server)
+		for range 3 {
+			h.after(latestLook)
+			if _, slow := h.fill(150, h.server); slow > 0 {
+				h.Fatalf("%d searches were slow", slow)
+			}
 		}
 	})
 }

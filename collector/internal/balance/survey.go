@@ -89,13 +89,33 @@ func (s *Survey) needsStart() bool { return s.headroom() <= 0 && s.stillNeeds() 
 // stillNeeds goes by what the first half would hold if the balancer stopped.
 func (s *Survey) stillNeeds() bool { return float64(s.fullest().own) > stopShare*float64(s.first) }
 
+func (s *Survey) ownByPool() map[pools.Key]int {
+	own := map[pools.Key]int{}
+	for _, l := range s.loads {
+		own[l.key] = l.own
+	}
+	return own
+}
+
+// growsWhereNeeded is true if the pools that need balancing have connected lately, and more than all others have grown.
+// Of the connects since the earlier survey, stale ones don't count.
+func (s *Survey) growsWhereNeeded(earlier *Survey, stale int) bool {
+	before := earlier.ownByPool()
+	needed, others := 0, max(0, s.scattered-earlier.scattered)
+	for _, l := range s.loads {
+		if grown := max(0, l.own-before[l.key]); float64(l.own) > stopShare*float64(s.first) {
+			needed += grown + l.justClosed
+		} else {
+			others += grown
+		}
+	}
+	return needed-stale > others
+}
+
 // lead is how many more ports the first half has in use than the other. All pools share one
 // range, so this is their mean, in which a pool counts for as much as it has connected lately.
 func (s *Survey) lead(earlier *Survey) int {
-	before := map[pools.Key]int{}
-	for _, l := range earlier.loads {
-		before[l.key] = l.own
-	}
+	before := earlier.ownByPool()
 	var sum, weights float64
 	for _, l := range s.loads {
 		weight := float64(l.own) * float64(1+l.justClosed+max(0, l.own-before[l.key]))

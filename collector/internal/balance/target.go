@@ -35,6 +35,12 @@ type target struct {
 	// lead is how many more ports the operator's first half has in use than the other.
 	// Each look measures it, and each connect since then moves it by one.
 	lead int
+	// Connects so far on the operator's range, and on the swapped one.
+	made        tally
+	connectedAt time.Time // when a poll last found a new connect
+	// maySwap is true if the last look found that the connects go to a pool that needs balancing, and they haven't paused since.
+	maySwap     bool
+	beforePause int // connects up to the latest pause, which say nothing of where the next ones go
 
 	last     look
 	lookedAt time.Time // zero if a look is due at once
@@ -42,6 +48,10 @@ type target struct {
 	socketsThen, leadThen int
 	connectsThen          int64
 	fewestSockets         int // since then
+	madeThen              tally
+	// The figures when the last look that has ended began.
+	madeChecked    tally
+	socketsChecked int
 }
 
 // tryClaim takes the namespace if no other balancer has it.
@@ -89,49 +99,13 @@ func (t *target) poll(now time.Time) (time.Duration, error) {
 		t.grewAt = now
 	}
 	if t.claim.acting() {
-		err = t.steer(max(0, grown))
+		err = t.steer(max(0, grown), now)
 	}
 	if grown <= 0 || t.lookedAt.IsZero() {
 		return longestPause, err
 	}
 	// In a burst, come back after each fiftieth of the range.
 	return time.Duration(float64(min(elapsed, longestPause)) * float64(t.last.ports.Size()) / 50 / float64(grown)), err
-}
-
-func (t *target) countConnects() error {
-	connects, err := t.claim.countConnects()
-	if err != nil {
-		return err
-	}
-	made := int(uint32(connects - t.connects)) // a 32-bit kernel's counter wraps
-	if t.claim.swapped {
-		made = -made
-	}
-	t.connects, t.lead = connects, t.lead+made
-	return nil
-}
-
-// steer sends the next connects to the emptier half.
-func (t *target) steer(justGrown int) error {
-	if err := t.countConnects(); err != nil {
-		return err
-	}
-	size, swapped := t.claim.operators.Size(), t.claim.swapped
-	taken := min(int(uint32(t.connects-t.connectsThen)), t.sockets-t.socketsThen+justGrown)
-	switch slack := size / 200; {
-	case t.leastFree()-max(0, taken) <= size/50:
-		swapped = false // the last connects need the two ports at the ends
-	case t.lead > slack:
-		swapped = true
-	case t.lead < -slack:
-		swapped = false
-	}
-	return t.claim.swap(swapped)
-}
-
-func (t *target) leastFree() int {
-	fullest := t.last.survey.fullest()
-	return fullest.freeFirst + fullest.freeRest
 }
 
 // needsLook is true when enough sockets have come or gone to change a decision.
@@ -143,6 +117,9 @@ func (t *target) needsLook(thrifty bool) bool {
 	}
 	step := t.last.headroom
 	if t.claim.acting() {
+		if t.waitsForLook(thrifty) {
+			return true
+		}
 		step, grown = min(size/10, t.leastFree()/2), max(grown, (t.socketsThen-t.sockets)/2)
 	} else if step <= 0 {
 		step = size / 10 // something keeps it from acting
@@ -153,7 +130,8 @@ func (t *target) needsLook(thrifty bool) bool {
 
 // beginLook notes the figures that the look's count is to be compared with.
 func (t *target) beginLook(now time.Time) error {
-	err := t.countConnects()
+	err := t.countConnects(now)
+	t.madeThen = t.made
 	t.lookedAt, t.socketsThen, t.fewestSockets, t.connectsThen, t.leadThen = now, t.sockets, t.sockets, t.connects, t.lead
 	return err
 }
@@ -164,6 +142,8 @@ func (t *target) decide(l look, now time.Time) error {
 		return fmt.Errorf("counting the pools: %w", l.err)
 	}
 	t.lead += l.survey.lead(&t.last.survey) - t.leadThen
+	stale := max(0, t.beforePause-t.madeChecked.own-t.madeChecked.swapped)
+	t.maySwap, t.madeChecked, t.socketsChecked = l.survey.growsWhereNeeded(&t.last.survey, stale), t.madeThen, t.socketsThen
 	t.last = l
 	hazard := l.survey.Hazard()
 	if t.claim.acting() {
@@ -177,7 +157,7 @@ func (t *target) decide(l look, now time.Time) error {
 		case !l.survey.stillNeeds():
 			t.stop(slog.LevelInfo, "no pool needs it any more")
 		default:
-			return nil
+			return t.steer(0, now)
 		}
 		if t.claim == nil {
 			return nil
@@ -204,7 +184,7 @@ func (t *target) decide(l look, now time.Time) error {
 	t.obstacle = ""
 	t.log.Info("started balancing", "source", fullest.key.SourceText(), "destination", fullest.key.DestinationText(),
 		"ports_in_use", fullest.own, "range", rangeText(l.ports))
-	return t.steer(0)
+	return t.steer(0, now)
 }
 
 // hinder logs why the balancer can't act, once for each kind of reason.
