@@ -53,11 +53,10 @@ func awaitActing(ns *nstest.Namespace) {
 }
 
 // slowPool has 600 of 1,000 ports in use.
-func slowPool(ns *nstest.Namespace) *nstest.Server {
+func slowPool(ns *nstest.Namespace) (*nstest.Server, []nstest.Connection) {
 	ns.PortRange(40000, 40999)
 	server := ns.Listen("127.0.0.1:80")
-	server.Hold(600)
-	return server
+	return server, server.Hold(600)
 }
 
 var balancedSeries = regexp.MustCompile(`portgauge_pool_balanced\{destination="127.0.0.1:80".*\} 1\n`)
@@ -75,14 +74,15 @@ func metricsText(url string) string {
 
 func TestBalanceRestoresTheRangeHoweverItEnds(t *testing.T) {
 	rootTest(t, func(ns *nstest.Namespace) {
-		server := slowPool(ns)
+		server, held := slowPool(ns)
+		nstest.Release(held[:50]) // a pool whose fast half is full doesn't count as balanced
 		crashed := balance(ns).start()
 		awaitSwap(ns, server)
 		crashed.Process.Kill()
 		crashed.exits(-1)
 
 		daemon := portgauge(ns, "run", "--balance", "--namespaces", "own", "--metrics", "127.0.0.1:9712", "--interval", "1s")
-		for p, signal := range map[*process]os.Signal{balance(ns): syscall.SIGHUP, balance(ns): os.Interrupt, daemon: syscall.SIGTERM} {
+		for p, signal := range map[*process]os.Signal{balance(ns): syscall.SIGHUP, balance(ns): os.Interrupt, balance(ns): syscall.SIGQUIT, daemon: syscall.SIGTERM} {
 			p.start()
 			awaitActing(ns)
 			awaitSwap(ns, server)
@@ -112,26 +112,27 @@ func TestBalanceSaysWhyItCannotStart(t *testing.T) {
 
 func TestCheckBesideABalancerCountsAndJudgesTruly(t *testing.T) {
 	rootTest(t, func(ns *nstest.Namespace) {
-		server := slowPool(ns)
+		server, held := slowPool(ns)
 		expectText(ns, *decode[report.Report](ns, checkOwn(ns, "--json").exits(1)).Findings[0].Relief, "portgauge balance --namespaces own.*adds no ports")
 
+		nstest.Release(held[:100]) // of the fast half, as if the pool had grown under the balancer
 		balance(ns).start()
 		awaitActing(ns)
 		awaitRange(ns, operatorsRange)
 		for _, p := range []*process{checkOwn(ns, "--json"), checkOwn(ns, "--json").asNobody()} {
 			r := decode[report.Report](ns, p.exits(0))
-			if pool := r.Pools[0]; !pool.Balanced || pool.Size != 1000 || pool.Free != 400 || *pool.FreeFast != 400 || len(r.Pools) != 1 ||
+			if pool := r.Pools[0]; !pool.Balanced || pool.Size != 1000 || pool.Free != 500 || *pool.FreeFast != 500 || len(r.Pools) != 1 ||
 				r.Namespaces[0].Settings["net.ipv4.ip_local_port_range"] != "40000 40999" {
 				ns.Fatal(show(r))
 			}
 		}
 		text := checkOwn(ns).exits(0)
 		ns.Log(text)
-		expectText(ns, text, `127.0.0.1:80\)? +\[█{13}·{8}\] +~?400 +1,000\n +balanced\n`)
+		expectText(ns, text, `127.0.0.1:80\)? +\[█{10,11}·{10,11}\] +~?500 +1,000\n +balanced\n`)
 
-		server.Hold(390)
+		server.Hold(490)
 		r := decode[report.Report](ns, checkOwn(ns, "--json").exits(2))
-		if !r.Pools[0].Balanced || r.Pools[0].Free != 10 || strings.Contains(show(r.Findings), "portgauge balance") {
+		if r.Pools[0].Free != 10 || strings.Contains(show(r.Findings), "portgauge balance") {
 			ns.Fatal(show(r))
 		}
 		awaitRange(ns, operatorsRange)
@@ -155,7 +156,7 @@ func TestCheckIsNotMisledByABalancerThatIsStuck(t *testing.T) {
 			return unix.Waitid(unix.P_PID, stuck.Process.Pid, &info, unix.WSTOPPED, nil) == nil
 		})
 		server.Hold(505)
-		if r := decode[report.Report](ns, checkOwn(ns, "--json", "--critical-percent", "1").exits(1)); *r.Pools[0].FreeFast != 0 {
+		if r := decode[report.Report](ns, checkOwn(ns, "--json", "--critical-percent", "1").exits(1)); *r.Pools[0].FreeFast != 0 || r.Pools[0].Balanced {
 			ns.Fatal(show(r))
 		}
 	})

@@ -59,22 +59,23 @@ func startBalancer(ctx context.Context, options monitor.Options, log *slog.Logge
 	if options.StateDir == "" {
 		return nil, nil, errors.New("balancing needs a folder in which to keep the port range: give --state-dir")
 	}
+	signal.Ignore(syscall.SIGPIPE) // a log that nobody reads must not end it with a range narrowed
 	balancer, err := balance.Open(balance.Options{
 		Others: options.Namespaces == monitor.AllNamespaces, Cgroup: options.Cgroup, StateDir: options.StateDir, Log: log,
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	ctx, cancel := untilHangup(ctx)
+	ctx, cancel := untilQuitOrHangup(ctx)
 	log.Info("watching for pools that need balancing", "namespaces", options.Namespaces)
 	stopBalancer := balancer.Start(ctx)
 	return ctx, func() { stopBalancer(); cancel() }, nil
 }
 
-// untilHangup makes a closed terminal a clean stop, except under nohup.
-func untilHangup(ctx context.Context) (context.Context, context.CancelFunc) {
+// untilQuitOrHangup makes SIGQUIT a clean stop, and a closed terminal too, except under nohup.
+func untilQuitOrHangup(ctx context.Context) (context.Context, context.CancelFunc) {
 	if signal.Ignored(syscall.SIGHUP) {
-		return context.WithCancel(ctx)
+		return signal.NotifyContext(ctx, syscall.SIGQUIT)
 	}
-	return signal.NotifyContext(ctx, syscall.SIGHUP)
+	return signal.NotifyContext(ctx, syscall.SIGQUIT, syscall.SIGHUP)
 }

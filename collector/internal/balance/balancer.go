@@ -147,6 +147,10 @@ func (b *Balancer) poll(t *target, now time.Time) error {
 			return err
 		}
 	}
+	// Other processes compare it with the real time.
+	if err := t.claim.beat(t.namespace, time.Now()); err != nil {
+		return err
+	}
 	pause, err := t.poll(now)
 	if t.claim.acting() || now.Sub(t.grewAt) < busyFor {
 		pause = min(pause, busyPause)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -25,6 +26,9 @@ type claim struct {
 	announcement io.Closer
 	operators    ports.Range
 	swapped      bool
+
+	heartbeat     io.Closer
+	heartbeatName string
 }
 
 // claimNamespace fails with errClaimed while another balancer has the namespace.
@@ -88,6 +92,29 @@ func (c *claim) announce(namespace *namespaces.Namespace, state kernel.BalancerS
 	return nil
 }
 
+// beat shows other processes that the balancer still runs.
+func (c *claim) beat(namespace *namespaces.Namespace, now time.Time) error {
+	name := kernel.BalancerHeartbeat(now)
+	if name == c.heartbeatName {
+		return nil
+	}
+	return namespace.Do(func() error {
+		heartbeat, err := bindName(name)
+		if err == nil {
+			c.stopBeating()
+			c.heartbeat, c.heartbeatName = heartbeat, name
+		}
+		return err
+	})
+}
+
+func (c *claim) stopBeating() {
+	if c.heartbeat != nil {
+		c.heartbeat.Close()
+	}
+	c.heartbeat, c.heartbeatName = nil, ""
+}
+
 func (c *claim) withdraw() {
 	if c.announcement != nil {
 		c.announcement.Close()
@@ -99,6 +126,11 @@ func (c *claim) acting() bool { return c.state == kernel.BalancerActing }
 
 // swap sets the operator's range, or the narrowed one. Even with nothing to change, it notices errSetByOther.
 func (c *claim) swap(swapped bool) error {
+	if swapped {
+		if err := c.records.keep(c.id, c.operators); err != nil {
+			return fmt.Errorf("recording the range: %w", err)
+		}
+	}
 	ranges := map[bool]ports.Range{false: c.operators, true: kernel.SwapHalves(c.operators)}
 	err := c.replaceRange(ranges[c.swapped], ranges[swapped])
 	if err == nil {
@@ -127,6 +159,7 @@ func (c *claim) stop() error {
 // close follows stop.
 func (c *claim) close() {
 	c.withdraw()
+	c.stopBeating()
 	c.files.close()
 	c.lock.Close()
 }

@@ -3,6 +3,7 @@ package balance
 import (
 	"os"
 	"testing"
+	"time"
 
 	"portgauge/collector/internal/kernel"
 	"portgauge/collector/internal/nstest"
@@ -93,10 +94,44 @@ func TestASecondBalancerWaitsAndTakesOverAfterACrash(t *testing.T) {
 func TestItDoesNotActWithoutARecordOfTheRange(t *testing.T) {
 	onHost(t, func(h *host) {
 		h.Check(os.RemoveAll(h.records.folder))
+		h.Check(os.Symlink("missing/folder", h.records.folder))
 		made, _ := h.fill(600, h.server)
 		h.expect(kernel.NoBalancer, operators)
 		h.logged(0, "started")
 		h.logged(1, "recording the range")
 		nstest.Release(made)
+	})
+}
+
+func TestADeletedRecordIsWrittenAgain(t *testing.T) {
+	onHost(t, func(h *host) {
+		h.untilSwapped()
+		h.Check(os.RemoveAll(h.stateDir))
+		h.server.Hold(10)
+		h.untilSwapped()
+		h.crash()
+		h.open(Options{StateDir: h.stateDir})
+		h.close()
+		h.expect(kernel.NoBalancer, operators)
+	})
+}
+
+func TestAFrozenBalancerPromisesNothing(t *testing.T) {
+	onHost(t, func(h *host) {
+		freeze := func() {
+			for _, t := range h.targets {
+				h.Check(t.claim.beat(t.namespace, time.Now().Add(-4*time.Second)))
+			}
+		}
+		freeze()
+		h.expect(kernel.BalancerStuck, operators)
+		h.tick()
+		h.expect(kernel.BalancerReady, operators)
+
+		h.untilSwapped()
+		freeze()
+		if s, err := kernel.ReadSettings(); err != nil || s.Balancer != kernel.BalancerStuck || !s.Swapped || s.Range != operators {
+			h.Fatal(s, err)
+		}
 	})
 }

@@ -42,7 +42,7 @@ func takeLook(namespace *namespaces.Namespace, reader *sockets.Reader, count int
 			return nil
 		}
 		// The survey needs each half as it is, whatever a balancer makes of them.
-		settings.Balancer = kernel.NoBalancer
+		settings.Balancer, settings.Swapped = kernel.NoBalancer, false
 		census := pools.NewCensus(settings)
 		census.HalvesAreMixed = true
 		if err := reader.All(census.Add); err != nil {

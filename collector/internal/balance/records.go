@@ -53,7 +53,18 @@ func (r records) save(namespace uint64, operators ports.Range) error {
 	if r.folder == "" {
 		return nil
 	}
+	if err := os.MkdirAll(r.folder, 0o700); err != nil {
+		return err
+	}
 	return os.WriteFile(r.path(namespace), []byte(operators.String()+"\n"), 0o600)
+}
+
+// keep saves a record again if someone has deleted it.
+func (r records) keep(namespace uint64, operators ports.Range) error {
+	if _, err := os.Stat(r.path(namespace)); err == nil {
+		return nil
+	}
+	return r.save(namespace, operators)
 }
 
 // load gives the zero range if there is no whole record.

@@ -97,7 +97,7 @@ func (s *Survey) ownByPool() map[pools.Key]int {
 	return own
 }
 
-// growsWhereNeeded is true if the pools that need balancing have connected lately, and more than all others have grown.
+// growsWhereNeeded is true if the pools that need balancing have lately connected at least as much as all others have grown.
 // Of the connects since the earlier survey, stale ones don't count.
 func (s *Survey) growsWhereNeeded(earlier *Survey, stale int) bool {
 	before := earlier.ownByPool()
@@ -109,7 +109,7 @@ func (s *Survey) growsWhereNeeded(earlier *Survey, stale int) bool {
 			others += grown
 		}
 	}
-	return needed-stale > others
+	return max(0, needed-stale) >= others
 }
 
 // lead is how many more ports the first half has in use than the other. All pools share one

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"fmt"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -16,7 +17,16 @@ const (
 	NoBalancer     BalancerState = ""
 	BalancerReady  BalancerState = "ready"  // it will act before a pool gets slow
 	BalancerActing BalancerState = "acting" // it is swapping the halves of the range
+	BalancerStuck  BalancerState = "stuck"  // it has announced one of those, but its heartbeat has stopped
 )
+
+// heartbeatPeriod is twice the longest pause between a balancer's polls.
+const heartbeatPeriod = 2 * time.Second
+
+// BalancerHeartbeat is the name that a running balancer holds at a time. A frozen one keeps an old name.
+func BalancerHeartbeat(at time.Time) string {
+	return fmt.Sprintf("%s/alive/%d", BalancerLock, at.Truncate(heartbeatPeriod).Unix())
+}
 
 // BalancerLock is the name that only one balancer in a namespace can hold.
 const BalancerLock = "@portgauge-balance"
@@ -47,5 +57,13 @@ func (s *Settings) findBalancer() {
 		s.Balancer = BalancerActing
 	case isBound(BalancerActing.SocketName(wider)):
 		s.Balancer, s.Swapped, s.Range, s.Text[PortRange] = BalancerActing, true, wider, wider.String()
+	}
+	// Oldest first, since the balancer takes each name before it drops the last.
+	now := time.Now()
+	beats := func(periods time.Duration) bool {
+		return isBound(BalancerHeartbeat(now.Add(periods * heartbeatPeriod)))
+	}
+	if s.Balancer != NoBalancer && !beats(-1) && !beats(0) && !beats(1) {
+		s.Balancer = BalancerStuck
 	}
 }

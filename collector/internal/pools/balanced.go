@@ -4,20 +4,22 @@ import "portgauge/collector/internal/kernel"
 
 // applyBalancer makes all of a TCP pool fast while a balancer keeps its two halves even.
 func (p *Pool) applyBalancer(settings kernel.Settings) {
-	p.Balanced = settings.Balancer == kernel.BalancerActing
-	// A balancer starts only for the pools of connect().
-	p.StaysFast = p.Balanced || settings.Balancer == kernel.BalancerReady && p.Kind == Connect
-	if !p.Balanced {
-		return
-	}
 	triedFirst := p.FreeFast
 	if settings.Swapped {
 		triedFirst = max(0, p.Free-p.FreeFast-1) // one of that half is outside the narrowed range
 	}
-	// The balancer may be stuck, or be steering for a busier pool.
+	// The balancer may have come too late, or be steering for a busier pool.
 	halfIsUsedUp := triedFirst*100 < p.FastSize
-	p.FastSize, p.FreeFast, p.HeldFast, p.CoolingFast = p.Size, p.Free, p.Used(), p.Cooling
-	if halfIsUsedUp {
-		p.FreeFast = triedFirst
+	p.Balanced = settings.Balancer == kernel.BalancerActing && !halfIsUsedUp
+	// A balancer starts only for the pools of connect().
+	p.StaysFast = p.Balanced || settings.Balancer == kernel.BalancerReady && p.Kind == Connect
+	switch {
+	case p.Balanced:
+		p.FastSize, p.FreeFast, p.HeldFast, p.CoolingFast, p.LingeringFast = p.Size, p.Free, p.Used(), p.Cooling, p.Lingering
+	case settings.Swapped:
+		p.FreeFast, p.HeldFast, p.CoolingFast = triedFirst, p.FastSize-triedFirst, p.Cooling-p.CoolingFast
+		for age, all := range p.Lingering {
+			p.LingeringFast[age] = all - p.LingeringFast[age]
+		}
 	}
 }

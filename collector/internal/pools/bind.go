@@ -62,7 +62,12 @@ func (t *tally) udpPools() {
 			sources = append(sources, wildcard)
 		}
 	}
-	t.countBinds(sockets.UDP, newCounter(t.settings, 0, false), sources, func(pool Pool) {
+	counter := newCounter(t.settings, 0, false)
+	if t.settings.Swapped { // the kernel gives out neither end of the operator's range for now
+		counter.take(use{port: t.settings.Range.Low}, Reserved)
+		counter.take(use{port: t.settings.Range.High}, Reserved)
+	}
+	t.countBinds(sockets.UDP, counter, sources, func(pool Pool) {
 		guessed := pool.Source.Is4() && ipv6 > 0 && !t.sight.IPv6Only || pool.Source == netip.IPv4Unspecified() && t.connectedIPv6UDP
 		pool.Exact, pool.Implied = pool.Exact && !guessed, pool.Source.IsUnspecified() && t.udp.bySource[pool.Source] == nil
 		t.offer(pool)

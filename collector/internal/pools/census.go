@@ -61,7 +61,7 @@ const (
 
 // NewCensus begins with no sockets.
 func NewCensus(settings kernel.Settings) *Census {
-	return &Census{settings: settings, HalvesAreMixed: settings.Balancer == kernel.BalancerActing, listening: map[netip.AddrPort]bool{}}
+	return &Census{settings: settings, HalvesAreMixed: settings.Balancer == kernel.BalancerActing || settings.Swapped, listening: map[netip.AddrPort]bool{}}
 }
 
 // Add takes a listener before its connections.

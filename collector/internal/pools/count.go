@@ -69,6 +69,9 @@ func (c *counter) take(u use, hold Hold) {
 	c.hold(u.port, hold)
 	if u.hold == TimeWait {
 		c.Lingering[u.age]++
+		if c.isFast(u.port) {
+			c.LingeringFast[u.age]++
+		}
 	}
 }
 

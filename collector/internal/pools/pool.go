@@ -126,7 +126,7 @@ type Usage struct {
 	Held     [holds]int
 	HeldFast int // those of the half that the kernel tries first
 	// Lingering are in TIME_WAIT for its whole minute, bound or not.
-	Lingering Ages
+	Lingering, LingeringFast Ages
 	// Cooling are in TIME_WAIT, and reusable once tcp_tw_reuse_delay has passed.
 	Cooling, CoolingFast int
 	// WouldBeReused are in a TIME_WAIT that tcp_tw_reuse=1 would free.
@@ -172,7 +172,7 @@ func (p *Pool) Fullness() float64 { return float64(p.Used()) / float64(p.Size) }
 
 // NearCliff is true of a TCP pool with under a tenth of its fast half left.
 func (p *Pool) NearCliff() bool {
-	return p.FreeFast*10 < p.FastSize && !(p.Balanced && p.FreeFast == p.Free)
+	return p.FreeFast*10 < p.FastSize && !p.Balanced
 }
 
 // Kept is how many ports will stay taken until a program lets go of them.

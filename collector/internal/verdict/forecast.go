@@ -34,8 +34,9 @@ func churn(ages *pools.Ages) float64 {
 // A course is where a pool's use is heading.
 type course struct {
 	pool  *pools.Pool
-	churn float64 // ports a second, each for a minute
-	leak  float64 // ports a second, for good
+	ages  *pools.Ages // the TIME_WAIT whose end makes room
+	churn float64     // ports a second, each for a minute
+	leak  float64     // ports a second, for good
 }
 
 // timeWaitRoom is how much more TIME_WAIT the kernel would let the pool have.
@@ -54,7 +55,7 @@ func (c course) until(more float64) time.Duration {
 	if more <= 0 {
 		return 0
 	}
-	step, ages, room := c.pool.LingerStep().Seconds(), &c.pool.Lingering, c.timeWaitRoom()
+	step, ages, room := c.pool.LingerStep().Seconds(), c.ages, c.timeWaitRoom()
 	var lingering, grown, sure float64
 	reached := Never
 	// In each step the oldest TIME_WAIT sockets go, until all of today's have.

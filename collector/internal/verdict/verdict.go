@@ -81,9 +81,12 @@ func roomIn(pool *pools.Pool, before cooling, limits Thresholds) room {
 }
 
 func (r room) forecast(pool *pools.Pool, leak float64) Verdict {
-	ahead := course{pool: pool, churn: churn(&pool.Lingering) * (pools.AgeStep.Seconds() / pool.LingerStep().Seconds()), leak: leak}
+	ahead := course{pool: pool, ages: &pool.Lingering, churn: churn(&pool.Lingering) * (pools.AgeStep.Seconds() / pool.LingerStep().Seconds()), leak: leak}
 	v := Verdict{SlowIn: Never, EmptyIn: ahead.until(r.free), Churn: ahead.churn, Leak: leak, Slow: r.spare < 0}
 	if share := fastShare(pool); !v.Slow && share > 0 && !pool.StaysFast {
+		if churnIsBackInFastHalf(pool) {
+			ahead.ages, share = &pool.LingeringFast, 1
+		}
 		v.SlowIn = ahead.until(r.spare / share)
 	}
 	return v
@@ -97,6 +100,18 @@ func (r room) severity(pool *pools.Pool, v Verdict, limits Thresholds) report.Se
 		return report.Warning
 	}
 	return report.OK
+}
+
+// churnIsBackInFastHalf is true when older TIME_WAIT is in both halves and the newest is not, as after a
+// balancer has stopped. What ends in the other half then makes no room in the fast one.
+func churnIsBackInFastHalf(pool *pools.Pool) bool {
+	const fewest = 10 // so many don't all fall in one half by chance
+	all, fast := &pool.Lingering, &pool.LingeringFast
+	newest := 0
+	for age := 0; age < pools.RecentSteps && fast[age] == all[age]; age++ {
+		newest += fast[age]
+	}
+	return newest >= fewest && fast.Total()*10 < all.Total()*9
 }
 
 // fastShare is how much of a pool's growth falls in its fast half: all of it for
