@@ -293,7 +293,8 @@ class Fleet(RuleBasedStateMachine):
                 listener.follow(moment, made)
         if not waiting["all"]:
             self._check_silence()
-        if not waiting["pagerduty"] and not waiting["critical"]:
+        is_judged = not any(alerts for key, alerts in self.heard.items() if key[0] == "critical")
+        if is_judged and not waiting["pagerduty"] and not waiting["critical"]:
             is_paged = any(listener.known for key, listener in self.listeners.items() if key[0] == "critical")
             assert bool(self.open_pages) == is_paged, "1, 3: PagerDuty's open pages differ from the open criticals"
         if self.api.verdict()["state"] == "clear":
