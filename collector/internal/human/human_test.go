@@ -22,3 +22,12 @@ func TestWrapKeepsANumberWithItsUnit(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAWholeNumberIsDecimalOrRefused(t *testing.T) {
+	for text, want := range map[string]Whole{"64": 64, "064": 64, " 089": 89, "0x40": 64, "1,024": 0, "64k": 0, "": 0} {
+		var got Whole
+		if err := got.Set(text); got != want || (err != nil) != (want == 0) {
+			t.Errorf("%q gives %d, %v", text, got, err)
+		}
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"portgauge/collector/internal/destinations"
+	"portgauge/collector/internal/human"
 	"portgauge/collector/internal/ignore"
 	"portgauge/collector/internal/names"
 	"portgauge/collector/internal/nat"
@@ -71,19 +72,19 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	o.AddIdentityFlags(flags)
 	flags.Var(&o.Namespaces, "namespaces", "the network namespaces to look at")
 	flags.Var(&o.PortRanges, "port-range", "count the ports that a program picks by itself, such as tcp/20000-20199 (repeatable)")
-	flags.IntVar(&o.StatedNAT.Limit, "nat-limit", 0, "the `number` of ports to each destination that a NAT elsewhere gives this host")
+	flags.Var((*human.Whole)(&o.StatedNAT.Limit), "nat-limit", "the `number` of ports to each destination that a NAT elsewhere gives this host")
 	flags.Var(&o.StatedNAT.Exclude, "nat-exclude", "a network that is reached without that NAT (repeatable; default: the private networks)")
 	t := &o.Thresholds
 	flags.Float64Var(&t.WarningFastPercent, "warning-fast-percent", t.WarningFastPercent, "warn under this `percent` of a TCP pool's fast half")
 	flags.Float64Var(&t.WarningUDPPercent, "warning-udp-percent", t.WarningUDPPercent, "warn under this `percent` of a UDP pool or a program's own range")
 	flags.Float64Var(&t.WarningNATPercent, "warning-nat-percent", t.WarningNATPercent, "warn under this `percent` of a NAT pool")
-	flags.IntVar(&t.WarningSlowSearches, "warning-slow-searches", t.WarningSlowSearches, "warn at this `number` of slow searches in a pool within 90 s")
+	flags.Var((*human.Whole)(&t.WarningSlowSearches), "warning-slow-searches", "warn at this `number` of slow searches in a pool within 90 s")
 	flags.Float64Var(&t.CriticalPercent, "critical-percent", t.CriticalPercent, "critical under this `percent` of a pool")
 	flags.DurationVar(&t.WarningWithin, "warning-within", t.WarningWithin, "warn when a pool will get slow within this `time`")
 	flags.DurationVar(&t.CriticalWithin, "critical-within", t.CriticalWithin, "critical when a pool will run out within this `time`")
 
 	d := &o.Destinations
-	flags.IntVar(&d.Failures, "warning-failures", d.Failures, "warn when this `number` of recent connects to a destination failed or were slow")
+	flags.Var((*human.Whole)(&d.Failures), "warning-failures", "warn when this `number` of recent connects to a destination failed or were slow")
 	flags.Float64Var(&d.FailurePercent, "warning-failures-percent", d.FailurePercent, "the failures must also be this `percent` of its connects")
 	flags.DurationVar(&d.FailingFor, "critical-failing-for", d.FailingFor, "critical when a destination that worked has failed for this `time`")
 	flags.Float64Var(&d.SlowFactor, "slow-handshake-factor", d.SlowFactor, "a slow handshake takes this `number` of times the usual")

@@ -127,7 +127,7 @@ func (r *OwnRanges) Set(text string) error {
 		added := OwnRange{sockets.Protocol(strings.TrimSpace(protocol)), parsed}
 		switch {
 		case err != nil || added.Protocol != sockets.TCP && added.Protocol != sockets.UDP:
-			return errors.New("write tcp/LOW-HIGH or udp/LOW-HIGH, such as tcp/20000-20199, with ports up to 65535")
+			return errors.New("write tcp/LOW-HIGH or udp/LOW-HIGH, such as tcp/20000-20199, with the lower port first and ports up to 65535")
 		case parsed.Low == 0 || parsed.Size() < 2:
 			return errors.New("a range has at least two ports, and starts at 1 or above")
 		case slices.Contains(*r, added):
