@@ -51,15 +51,14 @@ type Drill struct {
 	leaked   []blocking.Socket
 }
 
-// Prepare narrows the sandbox's port range, and starts the server.
+// Prepare narrows the range that is to run out, and starts the server.
 func Prepare(box *sandbox.Sandbox, kind Kind) (*Drill, error) {
-	if err := errors.Join(box.Sysctl(kernel.PortRange, ephemeral.String()), box.Sysctl(kernel.TWReuse, "0")); err != nil {
-		return nil, fmt.Errorf("setting up the namespace: %w", err)
-	}
 	if kind == NAT {
 		if err := prepareNAT(); err != nil {
 			return nil, err
 		}
+	} else if err := errors.Join(box.Sysctl(kernel.PortRange, ephemeral.String()), box.Sysctl(kernel.TWReuse, "0")); err != nil {
+		return nil, fmt.Errorf("setting up the namespace: %w", err)
 	}
 	listener, err := blocking.Listen(backend)
 	return &Drill{kind: kind, box: box, listener: listener}, err

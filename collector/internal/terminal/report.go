@@ -45,15 +45,22 @@ func Render(r report.Report, colour bool) string {
 		p.WriteString("\n")
 		p.hang("", "", 0, `Still seeing "Cannot assign requested address"? It also means that the source address isn't this host's `+
 			`(IPv6 turned off, say), or that a program chose its own port and clashed. `+
-			`A NAT's ports can't be seen from here: when they run out, connects time out.`)
+			`When a NAT elsewhere, such as a cloud's, runs out of ports, connects time out: --nat-limit estimates its ports.`)
 	}
 	return p.String()
 }
 
+// hasEased is true of a NAT or a program's range that has room again, and only keeps its severity for a while.
+func hasEased(pool report.Pool) bool {
+	return (pool.Kind == "nat" || pool.Kind == "range") && pool.Severity != report.OK && pool.Free*10 >= pool.Size*9 && len(forecast(pool)) == 0
+}
+
 func headline(r report.Report) string {
-	pools, destinations := 0, 0
+	pools, eased, destinations := 0, 0, 0
 	for _, pool := range r.Pools {
-		if pool.Severity != report.OK {
+		if hasEased(pool) {
+			eased++
+		} else if pool.Severity != report.OK {
 			pools++
 		}
 	}
@@ -70,6 +77,9 @@ func headline(r report.Report) string {
 	}
 	if pools > 0 {
 		troubles = append(troubles, human.Count(pools, "pool")+" short of ports")
+	}
+	if eased > 0 {
+		troubles = append(troubles, human.Count(eased, "pool")+" recently short of ports")
 	}
 	switch {
 	case len(troubles) > 0:

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,10 +22,14 @@ func (s *Story) Tell(r report.Report) string {
 	p := &page{colour: s.Colour}
 	gauge, empty := "no ports in use", false
 	if len(r.Pools) > 0 {
-		pool := r.Pools[0]
+		pool := r.Pools[max(0, slices.IndexFunc(r.Pools, func(p report.Pool) bool { return p.Kind == "nat" }))]
 		gauge, empty = fmt.Sprintf("%s %3s left", p.paint(colours[pool.Severity], bar(pool)), human.Number(pool.Free)), pool.Free == 0
 		if ahead := forecast(pool); len(ahead) > 0 {
 			gauge += ", " + ahead[len(ahead)-1]
+		} else if hasEased(pool) {
+			gauge += ", cured; the alarm clears later"
+		} else if s.explained && pool.Severity == report.OK && r.Severity != report.OK && len(r.Findings) > 0 {
+			gauge += ", cured; " + r.Findings[0].Code + " clears later"
 		}
 	}
 	line := p.paint(colours[r.Severity], fmt.Sprintf("%-9s", strings.ToUpper(string(r.Severity)))) + gauge

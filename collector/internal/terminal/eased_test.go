@@ -1,0 +1,28 @@
+package terminal
+
+import (
+	"strings"
+	"testing"
+
+	"portgauge/collector/internal/report"
+)
+
+func TestAnAlarmThatOutlastsItsCauseSaysSo(t *testing.T) {
+	for _, c := range []struct {
+		free           int
+		severity       report.Severity
+		story, verdict string
+	}{
+		{5, report.Critical, "5 left\n", "1 pool short"},
+		{99, report.Critical, "cured; the alarm clears later", "1 pool recently short"},
+		{99, report.OK, "cured; syn-unanswered clears later", "see below"},
+	} {
+		r := report.Report{
+			Severity: report.Critical, Findings: []report.Finding{{Code: "syn-unanswered"}},
+			Pools: []report.Pool{{Kind: "nat", Size: 100, Free: c.free, Severity: c.severity}},
+		}
+		if told := (&Story{explained: true}).Tell(r); !strings.Contains(told, c.story) || !strings.Contains(headline(r), c.verdict) {
+			t.Errorf("%+v gives %q and %q", c, told, headline(r))
+		}
+	}
+}
