@@ -15,6 +15,12 @@ import (
 // searchPause is how long a program must stop trying bind() for its search to count as failed.
 const searchPause = time.Second
 
+// retryPatience is how long a program may keep trying before its failures are told. HAProxy waits 2 s for its predecessor's ports.
+const retryPatience = 3 * time.Second
+
+// fewPorts is the most that count as a short list. The hooks tell only 64 ports apart, or 32 even ones.
+const fewPorts = 16
+
 // FailedSearches are one process's searches for a port of its own choice, in which every bind() failed.
 type FailedSearches struct {
 	Namespace uint64
@@ -24,6 +30,8 @@ type FailedSearches struct {
 	Address   netip.Addr
 	Tried     ports.Range // by the latest
 	Count     int
+	TriedMany bool // the latest is known to have tried more than a few ports
+	Bound     bool // the process's latest bind() to this address succeeded
 }
 
 // binds is what the Watcher keeps about them.
@@ -64,19 +72,28 @@ func (w *Watcher) DrainBinds() (found []FailedSearches, settles time.Duration) {
 	entries := w.hooks.Binders.Iterate()
 	for entries.Next(&binder, &all) {
 		// The hooks count a paused search only at the program's next bind(), which may never come.
-		if pause := time.Duration(now.Nano() - int64(all.Open.LastNs)); all.Open.IsSearch != 0 && pause > searchPause {
+		pause, age := time.Duration(now.Nano()-int64(all.Open.LastNs)), time.Duration(now.Nano()-int64(all.BeganNs))
+		mayYetBind := all.Failed > 0 && pause <= searchPause && age < retryPatience
+		// Random picks from a wide range would seldom come to the same few ports again.
+		distinct, span := all.Open.Distinct, uint32(all.Open.High-all.Open.Low)
+		retriesFixedPorts := distinct <= fewPorts && all.Open.Tries >= 2*distinct && span > 8*distinct
+		if isSearch := all.Open.IsSearch != 0 && !retriesFixedPorts; isSearch && pause > searchPause {
 			all.Failed, all.Low, all.High = all.Failed+1, all.Open.Low, all.Open.High
-		} else if all.Open.IsSearch != 0 {
+		} else if isSearch || mayYetBind {
 			settles = max(settles, min(searchPause-pause, searchPause))
 		}
 		id := bindsID{binder, all.BeganNs}
 		// A walk over a changing map may come to an entry twice.
 		before := max(told[id], w.binds.told[id])
+		if mayYetBind {
+			all.Failed = before
+		}
 		if told[id] = max(before, all.Failed); all.Failed > before {
 			flow := hooksFlow{Source: binder.Address, Name: all.Name, Cgroup: all.Cgroup}
 			found = append(found, FailedSearches{
 				Namespace: binder.Netns, Program: flow.program(), PID: int(all.Pid), UDP: binder.Protocol == unix.IPPROTO_UDP,
 				Address: flow.pool().Source, Tried: ports.Range{Low: all.Low, High: all.High}, Count: int(all.Failed - before),
+				TriedMany: distinct > fewPorts, Bound: all.Open.Tries == 0,
 			})
 		}
 	}

@@ -35,6 +35,9 @@ type Place struct {
 
 // A Case is a finding that waits for its culprits, which are costly to look up.
 type Case struct {
+	// Eased says that the sockets are gone, so that their last known holders are the culprits.
+	Eased bool
+
 	Key string // the same while the trouble is
 	// Holds and Called pick the sockets and the past connects to blame. Either may be nil.
 	Holds  func(*sockets.Socket) bool

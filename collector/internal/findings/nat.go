@@ -93,6 +93,22 @@ func (p Place) OfNAT(t NATTrouble) report.Finding {
 	return finding
 }
 
+// Races fail a few inserts: fewer than this many, or than one for each so many translated flows.
+const fewFailedInserts, flowsPerRace = 10, 20
+
+// RaiseFailedInserts turns the advice on failed inserts into an alarm, if they are too many for races among the translated flows.
+func (p Place) RaiseFailedInserts(advice *report.Finding, drops, flows int) {
+	if flows == 0 || drops < fewFailedInserts || drops*flowsPerRace < flows {
+		return
+	}
+	if advice.Severity = report.Warning; drops >= flows {
+		advice.Severity = report.Critical
+	}
+	_, f := p.begin(advice.Code, advice.Severity, nil)
+	f.Drops, f.Held = drops, flows
+	f.word(advice, "nat-drops", "", "nat-drops")
+}
+
 // holderText is such as "nginx in web-1 (10.1.0.7)".
 func (t NATTrouble) holderText(process string) string {
 	address := t.Holders[0].Address.String()

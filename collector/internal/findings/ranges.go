@@ -11,7 +11,7 @@ import (
 // OfRange opens the case of a program's own range that is running out.
 func (p Place) OfRange(t Trouble) Case {
 	return Case{
-		Key: t.Pool.ID(p.Name), Holds: t.Pool.InRange,
+		Key: t.Pool.ID(p.Name), Holds: t.Pool.InRange, Eased: t.hasEased(),
 		Explain: func(culprits []owners.Owner) report.Finding { return p.explainRange(t, culprits) },
 	}
 }

@@ -11,12 +11,22 @@ import (
 	"portgauge/collector/internal/namespaces"
 	"portgauge/collector/internal/owners"
 	"portgauge/collector/internal/pools"
+	"portgauge/collector/internal/ports"
 	"portgauge/collector/internal/report"
 	"portgauge/collector/internal/sockets"
 )
 
 // maxFailedBinds bounds what one sample keeps, where a server forks a process for each search.
 const maxFailedBinds = 64
+
+const (
+	// maxFixedPorts is the most that a service is taken to listen on. A program that holds more has filled a range by itself.
+	maxFixedPorts = 32
+	// A wide span doesn't fill and empty again between two samples.
+	wideSpan = 256
+	// maxSettlings lets a single watch outlast a service's retries, and bounds its wait where searches never stop.
+	maxSettlings = 4
+)
 
 // noteFailedBinds takes the searches for a port that failed since the last sample.
 func (m *Monitor) noteFailedBinds() {
@@ -25,9 +35,10 @@ func (m *Monitor) noteFailedBinds() {
 	}
 	failed, settles := m.watcher.DrainBinds()
 	// A single watch may have no later sample.
-	if settles > 0 && m.options.SingleWatch {
+	for i := 0; i < maxSettlings && settles > 0 && m.options.SingleWatch; i++ {
 		time.Sleep(settles)
-		more, _ := m.watcher.DrainBinds()
+		var more []connects.FailedSearches
+		more, settles = m.watcher.DrainBinds()
 		failed = append(failed, more...)
 	}
 	m.failedBinds.forgetUpTo(m.cutoffAfter(m.hold()))
@@ -44,13 +55,41 @@ func (m *Monitor) noteFailedBinds() {
 			binds.Tried.Protocol = sockets.UDP
 		}
 		if s := m.siteOf(each.Namespace); s != nil {
-			binds.Identity = s.Identity
+			if binds.Identity = s.Identity; m.wantedFixedPorts(s, each, binds) {
+				continue
+			}
 		}
 		if binds.Keeper != namespaces.Sandbox && !m.options.Ignore.Match(ignore.Connect{Namespace: binds.Name, Process: binds.Culprit.Name}) {
 			binds.Within = m.options.PortRanges.Around(binds.Tried)
 			m.failedBinds.add(m.now(), binds)
 		}
 	}
+}
+
+// wantedFixedPorts is true of a service that was after its own few ports: it has them now, or most ports between them are free.
+func (m *Monitor) wantedFixedPorts(s *site, search connects.FailedSearches, binds findings.FailedBinds) bool {
+	span := search.Tried
+	// Where sockets that are only bound can't be seen, a full range may look free.
+	mayBeScattered := !search.TriedMany && span.Size() > wideSpan && (search.UDP || m.reader.Sight().IdleBound)
+	if !search.Bound && !mayBeScattered {
+		return false
+	}
+	var inUse ports.Set
+	holdings, _ := m.findHolders(s, []func(*sockets.Socket) bool{func(socket *sockets.Socket) bool {
+		if socket.Protocol != binds.Tried.Protocol || !span.Has(socket.Source.Port()) {
+			return false
+		}
+		inUse.Add(socket.Source.Port())
+		return search.Bound && (search.UDP || socket.State == sockets.Listen)
+	}})
+	held := 0
+	for _, owner := range holdings[0].Owners {
+		// A daemon binds, and then forks.
+		if owner.Name == binds.Culprit.Name {
+			held += owner.Sockets
+		}
+	}
+	return held > 0 && held <= maxFixedPorts || mayBeScattered && inUse.CountIn(span)*8 < span.Size()
 }
 
 // bindFindings has one for each subject, with the latest search's details.

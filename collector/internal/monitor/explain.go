@@ -94,8 +94,13 @@ func (m *Monitor) findCulprits(s *site, cases []findings.Case) {
 		picks[i] = c.Holds
 	}
 	holdings, denied := m.findHolders(s, picks)
+	earlier := s.culprits
 	s.culprits, s.culpritsAt, s.culpritsDenied = map[string][]owners.Owner{}, s.visitedAt, denied
 	for i, c := range cases {
+		if c.Eased && len(earlier[c.Key]) > 0 {
+			s.culprits[c.Key] = earlier[c.Key]
+			continue
+		}
 		s.culprits[c.Key] = m.withCallers(s, c, holdings[i].Owners)
 	}
 }

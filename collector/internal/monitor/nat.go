@@ -44,11 +44,12 @@ func (m *Monitor) judgeNAT(s *site) {
 	w := &s.nat
 	count, earlier := m.recount(s, &w.poolSet), *w
 	w.details, w.dropping, w.err = map[pools.Key]nat.Details{}, map[pools.Key]bool{}, nil
-	drops := 0
+	drops, flows := 0, 0
 	for _, e := range s.counters {
 		drops += int(e.value.ConntrackFailedInserts)
 	}
 	judge := func(c *nat.Count) {
+		flows += c.Used()
 		chance := c.DropChance()
 		// Drops count for a minute. They are no longer those of a pool that has been given more ports since.
 		if drops > 0 && (chance >= plausibleDropChance || c.Fullness() >= plausibleFullness || filledSince(s, count.earlier[c.Key], c)) {
@@ -81,7 +82,12 @@ func (m *Monitor) judgeNAT(s *site) {
 		return
 	}
 	m.explainNAT(s, w, count.finish(onAnyAddress), earlier, drops)
+	if i := slices.IndexFunc(s.findings, isInsertAdvice); i >= 0 {
+		m.placeOf(s.Name).RaiseFailedInserts(&s.findings[i], drops, flows)
+	}
 }
+
+func isInsertAdvice(f report.Finding) bool { return f.Code == "conntrack" && f.Severity == report.OK }
 
 // filledSince is true of a pool that was in trouble at the last look, if packets have been dropped since and it has not grown.
 func filledSince(s *site, before *watchedPool, now *nat.Count) bool {
@@ -156,7 +162,7 @@ func (m *Monitor) explainNAT(s *site, w *natWatch, troubles []findings.Trouble, 
 	}
 	// The advice on failed inserts guesses at a cause that is now known.
 	if drops > 0 && len(w.findings) > 0 {
-		s.findings = slices.DeleteFunc(s.findings, func(f report.Finding) bool { return f.Code == "conntrack" && f.Severity == report.OK })
+		s.findings = slices.DeleteFunc(s.findings, isInsertAdvice)
 	}
 }
 

@@ -277,3 +277,18 @@ func TestWithoutTheRightOnlyNATIsNotMeasured(t *testing.T) {
 		g.only("nat-ports", report.Critical)
 	})
 }
+
+func TestDropsAtANATWhoseRuleCannotBeReadAreNotOK(t *testing.T) {
+	onGateway(t, "counter", func(g *gateway) {
+		nstest.Need(g, "iptables-legacy")
+		g.Exec("env", "XTABLES_LOCKFILE="+g.TempDir()+"/lock", "iptables-legacy", "-t", "nat", "-A", "POSTROUTING", "-p", "tcp", "-j", "MASQUERADE", "--to-ports", "50000-50019")
+		g.next()
+		g.open(unix.SOCK_STREAM, "10.9.1.2", 22)
+		g.within(g.staysOK(), "conntrack", report.OK)
+		g.open(unix.SOCK_STREAM, "10.9.1.2", 10)
+		g.only("conntrack", report.Warning)
+		g.open(unix.SOCK_STREAM, "10.9.1.2", 10)
+		g.mentions(g.only("conntrack", report.Critical).Summary, "22 times", "holds 20 flows")
+		g.expectRecovery()
+	})
+}

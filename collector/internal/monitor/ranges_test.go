@@ -50,6 +50,19 @@ func TestADeclaredRangeIsAPoolOfItsOwn(t *testing.T) {
 	})
 }
 
+func TestARangeThatHasEmptiedStillNamesWhoFilledIt(t *testing.T) {
+	onHost(t, func(h *host) {
+		h.monitor.options.Thorough = true
+		h.Check(h.monitor.options.PortRanges.Set("udp/20000-20019"))
+		bound := h.bindEach(unix.SOCK_DGRAM, "0.0.0.0", 20000, 20019)
+		h.only("port-range", report.Critical)
+		for _, socket := range bound {
+			socket.Close()
+		}
+		h.mentions(h.only("port-range", report.Critical).Summary, "monitor.test was using up", "20 were in use")
+	})
+}
+
 func TestARangeInAContainerWithFewSocketsIsCounted(t *testing.T) {
 	onHostOfGuests(t, func(h *host) {
 		h.Check(h.monitor.options.PortRanges.Set("udp/20000-20019"))
@@ -165,5 +178,31 @@ func TestTimeWaitTakesAPortOfARangeOnlyWithoutReuseAddress(t *testing.T) {
 		h.Bind(unix.SOCK_STREAM, "127.0.0.8:20000", blocking.ReuseAddress)
 		churn("127.0.0.9")
 		h.mentions(h.only("port-range", report.Critical).Fix, "SO_REUSEADDR")
+	})
+}
+
+func TestAServiceThatRetriesItsFixedPortsRaisesNothing(t *testing.T) {
+	onHost(t, func(h *host) {
+		predecessor := h.bindEach(unix.SOCK_STREAM, "127.0.0.1", 8080, 8084)
+		h.search(unix.SOCK_STREAM, "127.0.0.1", slices.Repeat(upTo(8080, 8084), 3)...)
+		h.staysOK()
+		for _, socket := range predecessor {
+			socket.Close()
+		}
+		h.bindEach(unix.SOCK_STREAM, "127.0.0.1", 8080, 8084)
+
+		scattered := []int{1883, 4369, 5672, 8883, 15672, 15692, 25672, 61613}
+		for _, port := range scattered {
+			h.bindEach(unix.SOCK_DGRAM, "0.0.0.0", port, port)
+		}
+		h.search(unix.SOCK_DGRAM, "127.0.0.2", slices.Repeat(scattered, 3)...)
+		h.search(unix.SOCK_DGRAM, "127.0.0.3", scattered...)
+		h.monitor.options.SingleWatch = true
+		h.staysOK()
+
+		// As few picks are a search where the ports between them are taken too.
+		h.bindEach(unix.SOCK_DGRAM, "127.0.0.4", 20000, 20299)
+		h.search(unix.SOCK_DGRAM, "127.0.0.4", 20140, 20003, 20290, 20077, 20201, 20018, 20166, 20251, 20111)
+		h.only("failed-binds", report.Critical)
 	})
 }

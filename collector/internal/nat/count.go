@@ -84,7 +84,7 @@ func (r *Rules) count(t *table, timeouts kernel.ConntrackTimeouts, found func(*C
 				continue
 			}
 			var span ports.Range
-			if agree {
+			if agree && r.list[0].mayGive(key.Source) {
 				span = r.list[0].rangeFor(f.port)
 			}
 			if !agree || !span.Has(f.port) {

@@ -191,10 +191,10 @@ func (t translation) mayGive(source netip.Addr) bool {
 	return !t.first.IsValid() || !t.last.IsValid() || t.first.Compare(source) <= 0 && source.Compare(t.last) <= 0
 }
 
-// agree is true if every rule has the same range, so that it doesn't matter which made a flow.
+// agree is true if every rule has the same addresses and range, so that it doesn't matter which made a flow.
 func (r *Rules) agree() bool {
 	for _, each := range r.list {
-		if each.unreadable || each.ports != r.list[0].ports {
+		if each.unreadable || each.ports != r.list[0].ports || each.first != r.list[0].first || each.last != r.list[0].last {
 			return false
 		}
 	}
@@ -202,18 +202,25 @@ func (r *Rules) agree() bool {
 }
 
 // rangeOf finds the range of the rule that gives a flow its port. Where several may, it takes the narrowest that fits.
+// The range is zero if a flow like this one would no longer get that address.
 func (r *Rules) rangeOf(flow *subject, got netip.AddrPort) (found ports.Range, exact bool) {
 	fitting, exact, device := 0, true, r.devices[got.Addr()]
+	inUse := r.legacy || r.partial
 	for i := range r.list {
 		each := &r.list[i]
 		// Masquerading takes the address of the interface by which the flow leaves.
 		if flow.device = ""; each.masquerade {
 			flow.device = device
 		}
+		matches, span := all(each.conditions, flow), each.rangeFor(got.Port())
 		if !each.mayGive(got.Addr()) {
+			if matches == yes {
+				break
+			}
 			continue
 		}
-		matches, span := all(each.conditions, flow), each.rangeFor(got.Port())
+		// An interface may borrow another's address, so masquerading is never ruled out.
+		inUse = inUse || matches != no || each.masquerade
 		// A flow from before a rule was changed may be outside its range. New flows get that range all the same.
 		if matches != no && span.Has(got.Port()) || matches == yes && fitting == 0 && !r.legacy {
 			exact = exact && !each.unreadable && (fitting == 0 || span == found)
@@ -224,6 +231,9 @@ func (r *Rules) rangeOf(flow *subject, got netip.AddrPort) (found ports.Range, e
 		if matches == yes {
 			return orDefault(found, got.Port()), exact && fitting > 0
 		}
+	}
+	if !inUse {
+		return ports.Range{}, true
 	}
 	return orDefault(found, got.Port()), exact && fitting > 0 && !r.legacy
 }

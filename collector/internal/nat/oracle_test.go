@@ -182,6 +182,22 @@ func TestTheSizeIsFromTheRuleThatMadeTheFlow(t *testing.T) {
 	})
 }
 
+func TestAnAddressThatNewFlowsNoLongerGetIsNoPool(t *testing.T) {
+	const old, other = "meta l4proto tcp snat ip to 10.9.2.1:50000-50049", "meta l4proto tcp snat ip to 10.9.2.9:50000-50049"
+	onGateway(t, func(g *gateway) {
+		g.nft(old)
+		g.Passes(g.inside.Open(unix.SOCK_STREAM, "10.9.1.2:2000"), g.outside.Listen("10.9.2.2:443").Address)
+		for rules, want := range map[string]int{
+			other: 0, other + "; " + old: 0, "tcp dport 80 " + old + "; " + other: 0,
+			old + "; " + other: 1, "meta mark 1 " + other + "; " + old: 1, "tcp dport 80 " + other + "; " + old: 1,
+		} {
+			if g.nft(rules); len(g.pools()) != want {
+				g.Errorf("%s: the pools are %v", rules, g.pools())
+			}
+		}
+	})
+}
+
 func TestAFirewallWithoutSourceNATHasNoRules(t *testing.T) {
 	onGateway(t, func(g *gateway) {
 		g.Exec("nft", `table ip t { chain in { type nat hook prerouting priority 0; tcp dport 80 dnat to 10.9.2.2; }

@@ -42,6 +42,7 @@ type Rules struct {
 
 	list    []rule
 	legacy  bool                  // legacy iptables has a nat table, whose rules can't be read
+	partial bool                  // the walk through the chains broke off
 	devices map[netip.Addr]string // the interface that has each address
 }
 
@@ -69,6 +70,7 @@ func ReadRules() (*Rules, error) {
 		return r, nil
 	}
 	if err := r.readChains(); err != nil {
+		r.partial = true
 		return r, fmt.Errorf("reading the NAT rules: %w", err)
 	}
 	if len(r.list) > 1 {
@@ -112,6 +114,7 @@ func (r *Rules) readChains() error {
 		if err := w.through(base.Name, conditions); err != nil {
 			return err
 		}
+		r.partial = r.partial || w.steps > maxRules
 	}
 	return nil
 }

@@ -17,6 +17,15 @@ summary/stated-nat:
   text: >-
     This host {{if .LowAgo}}was near{{else if .Free}}is near{{else}}has reached{{end}} its NAT's stated limit {{.Where}}:
     about {{template "left" .}}{{template "holder" .}}
+summary/nat-drops:
+  headline: NAT drops connections
+  text: >-
+    Conntrack dropped the first packet of a new flow {{count .Drops "time"}}, while the NAT holds {{count .Held "flow"}}.
+    The NAT probably found no port: its rule may have a range that can't be read, or a burst filled it.
+fix/nat-drops:
+  text: >-
+    Look for a port range in the NAT rules (iptables-legacy -t nat -S, or nft list ruleset), and widen it.
+    Or reuse connections, add fully-random to the rule, or give it more addresses.
 holder:
   text: '{{with .LargestHolder}} {{.}} {{if $.LowAgo}}held{{else}}holds{{end}} {{number $.Held}}.{{end}}'
 

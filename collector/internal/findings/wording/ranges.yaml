@@ -4,7 +4,8 @@ label/port-range: { text: A program's own range }
 summary/port-range:
   text: >-
     {{with .Who}}{{.}} {{if $.LowAgo}}was{{else}}is{{end}} using up the {{$.Ports}}
-    {{- else}}The {{.Ports}} {{if .LowAgo}}were{{else}}are{{end}} running out{{end}} on {{.Source}}: {{template "left" .}}
+    {{- else}}The {{.Ports}} {{if .LowAgo}}were{{else}}are{{end}} running out{{end}} on {{.Source}}:
+    {{if .LowAgo}}{{number .Held}} were in use, and now there are {{end}}{{template "left" .}}
 fix/port-range:
   text: >-
     Widen the range in the program's settings, and in any firewall in front of it; then change --port-range to match.
