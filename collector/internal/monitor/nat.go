@@ -34,6 +34,8 @@ type natWatch struct {
 	subjects map[pools.Key]string // for onAnyAddress of each pool that drops connections
 	culprits map[pools.Key]natCulprit
 
+	explainedAt time.Time // the drops up to then were laid to a pool
+
 	rules   *nat.Rules
 	rulesAt time.Time
 	err     error
@@ -82,8 +84,18 @@ func (m *Monitor) judgeNAT(s *site) {
 		return
 	}
 	m.explainNAT(s, w, count.finish(onAnyAddress), earlier, drops)
+	// Drops that a pool has answered for must not raise a second alarm once it is cured.
+	if len(w.dropping) > 0 || len(earlier.dropping) > 0 {
+		w.explainedAt = s.visitedAt
+	}
+	unexplained := 0
+	for _, e := range s.counters {
+		if e.at.After(w.explainedAt) {
+			unexplained += int(e.value.ConntrackFailedInserts)
+		}
+	}
 	if i := slices.IndexFunc(s.findings, isInsertAdvice); i >= 0 {
-		m.placeOf(s.Name).RaiseFailedInserts(&s.findings[i], drops, flows)
+		m.placeOf(s.Name).RaiseFailedInserts(&s.findings[i], unexplained, flows)
 	}
 }
 
