@@ -76,6 +76,7 @@ type Destination struct {
 	older      period // what has left the window, in a single watch
 	ignored    []period
 	sockets    Sockets
+	leftovers  leftovers
 
 	fromDaemon     bool // a single watch has its severity from the daemon, until it sees the destination work
 	callersIgnored bool // the latest programs to connect were all ignored
@@ -100,9 +101,6 @@ func (d *Destination) Waits() bool { return d.sockets.Waiting > 0 }
 
 // DownFor is how long nearly all connects have failed.
 func (d *Destination) DownFor() time.Duration { return d.outage.length() }
-
-// FailedAt is the time of the latest sample in which a connect failed, or waited for an answer.
-func (d *Destination) FailedAt() time.Time { return d.failedAt }
 
 // WorkedBefore is true if it is down now, and worked in the hour before.
 func (d *Destination) WorkedBefore() bool { return d.Down() && d.workedBefore }
@@ -130,8 +128,7 @@ func (d *Destination) Attempts() (attempts int) {
 	return attempts
 }
 
-// Excuse forgets the trouble so far, which had a cause elsewhere that has ended.
-func (d *Destination) Excuse() {
+func (d *Destination) forgetTrouble() {
 	d.Severity, d.Evidence = report.OK, Evidence{}
 	d.outage, d.slowness, d.periods, d.recent, d.older = streak{}, streak{}, nil, period{}, period{}
 }
@@ -139,6 +136,7 @@ func (d *Destination) Excuse() {
 // advance moves the window on to now.
 func (d *Destination) advance(r round) {
 	now, singleWatch := r.now, r.singleWatch
+	d.dropLeftovers(now)
 	if d.fresh.from, d.fresh.at = r.previous, now; len(d.fresh.calls) > 0 {
 		d.periods = append(d.periods, d.fresh)
 	}
@@ -169,13 +167,13 @@ type round struct {
 
 // judge takes in the fresh connects. Severity rises at once, and falls only after it has stayed lower.
 func (d *Destination) judge(r round, fallsBack map[connects.Program]bool) {
-	waiting := d.sockets.Waiting
+	waiting := max(0, d.sockets.Waiting-d.leftovers.count)
 	if len(fallsBack) > 0 && d.recent.sum(fallsBack).failures.total() == 0 {
 		waiting = 0
 	}
 	fresh := d.fresh.sum(fallsBack)
 	if fresh.failures.total()+waiting == 0 && d.recoveredUnseen(r.now) {
-		d.Excuse()
+		d.forgetTrouble()
 	}
 	d.followOutage(r, fresh, waiting)
 	slow, isSlow := d.followSlowness(r)

@@ -54,8 +54,8 @@ func (m *Monitor) explainDestinations(now time.Time) {
 	for _, d := range w.active {
 		subject := d.Subject()
 		// The failures that a cause left behind must not raise an alarm of their own when it ends.
-		if earlier[subject] != "" && w.causeOf[subject] == "" && !d.FailedAt().Equal(now) {
-			d.Excuse()
+		if earlier[subject] != "" && w.causeOf[subject] == "" {
+			w.tracker.CauseEnded(d)
 		}
 		switch {
 		case d.Severity == report.OK:
