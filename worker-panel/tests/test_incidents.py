@@ -298,9 +298,7 @@ def test_an_ephemeral_collector_has_two_minutes_to_restart(api, is_back, interva
         send(api, severity="critical", run="again")
     api.advance(15)
     assert len(api.get("/api/v1/fleet")["hosts"]) == len(api.open_codes()) == is_back
-    assert [body["text"].split(",")[0] for body in api.bodies()] == ["The host left"] * (
-        not is_back
-    )
+    assert [body["text"].split(",")[0] for body in api.bodies()] == ["The host left"] * (not is_back)
 
 
 def test_a_replaced_collector_that_leaves_late_neither_retires_its_host_nor_shares_its_name(api):
