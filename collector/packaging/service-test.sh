@@ -17,7 +17,7 @@ fi
 scratch=$(mktemp -d "$system.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 cp -al "$system" "$scratch/root"
-install -D -t "$scratch/root/test" dist/*_amd64.deb collector/packaging/testdata/{leak,service}.sh
+install -D -t "$scratch/root/test" dist/*_amd64.deb collector/packaging/testdata/{leak,swapped,service}.sh
 # shellcheck disable=SC2016 # these are Markdown's backticks
 sed -n '/^```ini/,/^```$/{/```/!p}' docs/install.md >"$scratch/root/test/override.conf"
 mkfs.ext4 -q -d "$scratch/root" "$scratch/disk" 1G

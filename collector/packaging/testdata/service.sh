@@ -42,8 +42,7 @@ range() { ip netns exec web cat /proc/sys/net/ipv4/ip_local_port_range; }
 grep -E ' /proc/sys ro,' "/proc/$(pid)/mountinfo"
 if grep ' /proc/sys/net ' "/proc/$(pid)/mountinfo"; then false; fi
 systemctl start portgauge-balance
-await 'pool_balanced\{.*netns="web".*\} 1$'
-[[ $(range) == $'40001\t40098' ]]
+[[ $(./swapped.sh) == $'40001\t40098' ]]
 systemctl stop portgauge-balance
 [[ $(range) == $'40000\t40099' ]]
 
