@@ -2,8 +2,8 @@
 BUILD :=
 LINT :=
 TEST :=
-# Tests that wait for the kernel, a server or a browser, and so must not compete with a compiler.
-TEST_ALONE :=
+# Tests that mostly wait for the kernel, a server or a browser. They run side by side, once all is built.
+TEST_LAST :=
 BENCH :=
 FORMAT :=
 FUZZ :=
@@ -21,7 +21,7 @@ ifneq ($(shell uname -s),Linux)
 BUILD := $(filter-out build/portgauge,$(BUILD))
 endif
 
-.PHONY: help build build-workers test lint bench fuzz format clean $(LINT) $(TEST) $(TEST_ALONE) $(BENCH) $(FORMAT) $(FUZZ)
+.PHONY: help build build-workers test lint bench fuzz format clean $(LINT) $(TEST) $(TEST_LAST) $(BENCH) $(FORMAT) $(FUZZ)
 
 help: ## List these commands
 	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sed -E 's/:.*## /\t/' | sort | expand -t 16
@@ -33,7 +33,7 @@ build-workers: $(filter-out build/portgauge build/display-sim,$(BUILD))
 
 test: packages-test ## Lint, check types and run every test but the long ones
 	@$(MAKE) -j2 --output-sync lint $(TEST) build
-	@$(MAKE) $(TEST_ALONE)
+	@$(MAKE) -j2 $(TEST_LAST)
 	@((EUID == 0)) || echo "Passed, but without root, so the tests of eBPF, of other namespaces and of the packages were skipped."
 
 lint: $(LINT) ## Run the linters and type checkers alone

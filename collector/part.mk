@@ -1,6 +1,6 @@
 BUILD += build/portgauge
 LINT += lint-collector lint-bpf
-TEST_ALONE += test-collector
+TEST_LAST += test-collector
 BENCH += bench-balance bench-pools bench-nat bench-connects
 FUZZ += fuzz-kernel-input fuzz-probe fuzz-settings fuzz-spool
 FORMAT += format-collector

@@ -1,4 +1,4 @@
-TEST_ALONE += test-stack
+TEST_LAST += test-stack
 BENCH += bench-alarm-time
 
 .PHONY: soak test-stack-first test-stack-second

@@ -52,8 +52,13 @@ test("950 held ports reach the API, a browser and the glass", { timeout: 300_000
   // The running simulator would show it too, but only at its next poll.
   const { token } = await api.post("/api/v1/displays/simulated/token");
   const glass = join(run.state, "glass-now.png");
-  execFileSync(DISPLAY_SIM, ["--url", api.origin, "--token", token, "--out", glass, "--once"]);
-  expect(frameOfPng(readFileSync(glass)).equals(alarming.body)).toBe(true);
+  const showsTheFrame = async () => {
+    const { body } = await frame();
+    execFileSync(DISPLAY_SIM, ["--url", api.origin, "--token", token, "--out", glass, "--once"]);
+    return !body.equals(calm.body) && frameOfPng(readFileSync(glass)).equals(body);
+  };
+  // The collector's next report may change the headline between the two fetches.
+  await expect.poll(showsTheFrame).toBe(true);
 
   process.kill(run.part.pid, "SIGTERM");
   await run.part.ended;
